@@ -1,0 +1,20 @@
+compiler_sources = []
+compiler_private_deps = []
+subdir('source')
+subdir('diagnostics')
+subdir('syntax')
+subdir('stdlib')
+subdir('modules')
+subdir('checked')
+subdir('check')
+subdir('rules')
+subdir('ir')
+subdir('lower')
+subdir('mono')
+subdir('optimize')
+subdir('emit')
+
+compiler_dep = declare_dependency(
+  link_with: static_library('compiler', compiler_sources, dependencies: [incnsem_dep, compiler_private_deps]),
+  dependencies: incnsem_dep,
+)

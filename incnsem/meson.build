@@ -1,0 +1,8 @@
+incnsem_sources = files(
+  'intrinsics.cpp',
+  'types.cpp',
+)
+incnsem_dep = declare_dependency(
+  link_with: static_library('incnsem', incnsem_sources, dependencies: support_dep),
+  dependencies: support_dep,
+)

@@ -1,0 +1,23 @@
+doctest_dep = dependency('doctest')
+doctest_main = static_library('doctest_main', 'main.cpp', dependencies: doctest_dep, override_options: ['optimization=0'])
+
+# Each folder adds {name: {'sources': ..., 'dependencies': ...}} and gets the executable unit_NAME.
+unit_suites = {}
+foreach folder : ['receipts', 'incnsem', 'syntax', 'check', 'rules', 'lower', 'mono', 'optimize', 'emit', 'vm']
+  subdir(folder)
+endforeach
+
+foreach name, suite : unit_suites
+  test(
+    name,
+    executable(
+      'unit_' + name,
+      suite['sources'],
+      link_with: doctest_main,
+      dependencies: [doctest_dep, suite['dependencies']],
+      override_options: ['optimization=0'],
+    ),
+    suite: 'unit',
+    timeout: 300,
+  )
+endforeach
