@@ -1,0 +1,55 @@
+#pragma once
+
+#include <map>
+#include <set>
+#include <span>
+
+#include "compiler/diagnostics/diagnostic.hpp"
+#include "compiler/source/source_map.hpp"
+#include "compiler/syntax/ast.hpp"
+
+namespace incan::modules {
+
+using ModuleId = Id<struct ModuleTag>;
+
+struct Module {
+  std::string path;  ///< `main`, `db::models`, `std::math`
+  std::string directory;
+  FileId file;  ///< No id for a folder of standard modules that has no file of its own.
+  bool standard = false;
+  bool has_syntax_errors = false;
+  /// Its `declarations` include those of the active features; `gated` keeps only the inactive blocks.
+  ast::Module syntax;
+};
+
+struct Project {
+  std::string source_root;
+  std::set<std::string> features;  ///< The active ones.
+};
+
+/// Finds, reads and parses modules, each once and only when it is first asked for.
+class ModuleLoader {
+ public:
+  ModuleLoader(SourceMap& sources, Diagnostics& diagnostics, Project project);
+
+  /// The module `main`, whose text the caller has read.
+  ModuleId add_entry(std::string path, std::string text);
+  /// The module that `segments` name, starting where `import` does. No id, and no report, if there is none.
+  ModuleId resolve(ModuleId importer, const ast::Import& import, std::span<const ast::Name> segments);
+  /// `name` is "math" or "core.list". No id if there is none.
+  ModuleId standard(std::string_view name);
+
+  const Module& operator[](ModuleId id) const { return modules_[id]; }
+
+ private:
+  ModuleId add(std::string name, SourceFile file);
+  ModuleId load_below(const std::string& directory, std::span<const ast::Name> segments);
+
+  SourceMap& sources_;
+  Diagnostics& diagnostics_;
+  Project project_;
+  Arena<ModuleId, Module> modules_;
+  std::map<std::string, ModuleId, std::less<>> by_location_;
+};
+
+}  // namespace incan::modules
