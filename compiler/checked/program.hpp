@@ -44,6 +44,10 @@ enum class Derive : uint8_t {
   Deserialize,
 };
 
+constexpr std::string_view kDeriveNames[] = {"Debug",      "Clone",     "Copy",       "PartialEq", "Eq",
+                                             "PartialOrd", "Ord",       "Hash",       "Display",   "Default",
+                                             "Validate",   "Serialize", "Deserialize"};
+
 struct Field {
   std::string_view name;
   TypeId type = kError;

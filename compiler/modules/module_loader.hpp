@@ -36,8 +36,10 @@ class ModuleLoader {
   ModuleId add_entry(std::string path, std::string text);
   /// The module that `segments` name, starting where `import` does. No id, and no report, if there is none.
   ModuleId resolve(ModuleId importer, const ast::Import& import, std::span<const ast::Name> segments);
-  /// `name` is "math" or "core.list". No id if there is none.
+  /// `name` is "math", "core.list", or empty for `std` itself. No id if there is none.
   ModuleId standard(std::string_view name);
+  /// The public standard module `parent.name`, if there is one.
+  ModuleId standard_child(ModuleId parent, std::string_view name);
 
   const Module& operator[](ModuleId id) const { return modules_[id]; }
 
