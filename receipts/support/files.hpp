@@ -1,0 +1,30 @@
+#pragma once
+
+#include <stdexcept>
+#include <string>
+#include <string_view>
+#include <system_error>
+
+namespace incan {
+
+/// Its message is fit to show: "cannot read 'main.incn': No such file or directory".
+class FileError : public std::runtime_error {
+ public:
+  FileError(std::string_view action, const std::string& path, std::error_code code);
+  std::error_code code() const { return code_; }
+
+ private:
+  std::error_code code_;
+};
+
+/// Every byte of a file or pipe. Throws FileError.
+std::string read_file(const std::string& path);
+
+/// Replaces `path`, making its folders. A reader sees the old content or the new, and on return the new survives a
+/// power cut. Throws FileError, and then leaves the old content.
+void write_file_atomically(const std::string& path, std::string_view content);
+
+/// Writes to a descriptor until all is written or it fails, and removes what was accepted from `bytes`.
+std::error_code write_fully(int descriptor, std::string_view& bytes);
+
+}  // namespace incan
