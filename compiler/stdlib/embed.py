@@ -1,0 +1,34 @@
+#!/usr/bin/env python3
+"""Usage: embed.py OUTPUT DIRECTORY FILE...
+
+Writes the C++ file that defines `embedded_modules()` from the Incan files under DIRECTORY.
+"""
+
+import sys
+from pathlib import Path
+
+
+def quote(line: bytes) -> str:
+    plain = (chr(byte) if 32 <= byte < 127 and byte not in b'"\\?' else f"\\{byte:03o}" for byte in line)
+    return '"' + "".join(plain) + '"'
+
+
+def main(output: str, directory: str, *files: str) -> None:
+    root = Path(directory).resolve()
+    modules = {".".join(Path(f).resolve().relative_to(root).with_suffix("").parts): Path(f).read_bytes() for f in files}
+    rows = []
+    for name, text in sorted(modules.items()):
+        literal = "\n".join(quote(line) for line in text.splitlines(keepends=True) or [b""])
+        rows.append(f'{{"{name}", {{\n{literal}, {len(text)}}}}},\n')
+    Path(output).write_text(
+        "#include <array>\n\n"
+        '#include "compiler/stdlib/embedded.hpp"\n\n'
+        "std::span<const incan::stdlib::EmbeddedModule> incan::stdlib::embedded_modules() {\n"
+        f"static constexpr std::array<EmbeddedModule, {len(rows)}> kModules = {{{{\n{''.join(rows)}}}}};\n"
+        "return kModules;\n"
+        "}\n"
+    )
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
