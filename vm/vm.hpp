@@ -1,0 +1,60 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "incnsem/bytecode.hpp"
+
+namespace incan::vm {
+
+/// Where a program's output goes. The VM opens no stream itself.
+class Writer {
+ public:
+  virtual ~Writer() = default;
+  /// Delivers and flushes the bytes, or says why it could not, which ends the run. Each `print` is one call, and its
+  /// bytes end with the line feed.
+  virtual std::optional<std::string> write(std::string_view bytes) = 0;
+};
+
+struct Options {
+  /// Whether to fill `Outcome::result`, which runs the result's `__str__` if it has one.
+  bool describe_result = true;
+  size_t max_call_depth = 250'000;
+  size_t max_stack_bytes = size_t{256} << 20;
+};
+
+struct TraceFrame {
+  std::string function;
+  std::string file;  ///< Empty for generated code.
+  incnsem::Location location;
+  size_t repeats = 1;  ///< How many times in a row this frame stood in the trace.
+};
+
+struct Failure {
+  enum class Kind : uint8_t {
+    Program,  ///< The program failed, or reached a limit.
+    Stream,   ///< A writer refused its bytes.
+  };
+  Kind kind = Kind::Program;
+  std::string message;
+  std::vector<TraceFrame> traceback;  ///< Outermost first, with inlined frames and without hidden ones.
+};
+
+struct Outcome {
+  std::optional<Failure> failure;
+  std::string result;                         ///< The text of `main`'s result.
+  std::optional<std::string> error;           ///< When `main` returned `Err(e)`: the Debug text of `e`.
+  std::vector<incnsem::FunctionId> executed;  ///< The functions that ran, in order of first call.
+  /// Heap values still alive after everything was released. It is zero unless memory ran out, or a generator was made
+  /// to hold itself; their memory is returned all the same.
+  size_t leaked_values = 0;
+};
+
+/// Initialises the statics and runs `main`. The module must have passed `incnsem::verify`, and have a `main`. Runs
+/// share no state, so several may use one module at once.
+Outcome run(const incnsem::Module& module, Writer& out, Writer& err, const Options& options = {});
+
+}  // namespace incan::vm
