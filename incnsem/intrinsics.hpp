@@ -106,6 +106,7 @@ enum class Passing : uint8_t {
 /// Running out of memory aside, a `Pure` intrinsic touches only its result and its `mut` arguments.
 enum class IntrinsicEffect : uint8_t { Pure, Fails, Effect };
 
+size_t intrinsic_count();
 std::optional<Intrinsic> find_intrinsic(std::string_view name);
 std::string_view name_of(Intrinsic intrinsic);
 IntrinsicEffect effect_of(Intrinsic intrinsic);

@@ -1,5 +1,8 @@
 incnsem_sources = files(
   'intrinsics.cpp',
+  'number_rules.cpp',
+  'number_text.cpp',
+  'string_rules.cpp',
   'types.cpp',
 )
 incnsem_dep = declare_dependency(

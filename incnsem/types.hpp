@@ -70,6 +70,8 @@ constexpr std::string_view scalar_name(TypeKind kind) {
   return kNames[static_cast<size_t>(kind)];
 }
 
+constexpr uint8_t kMaxDecimalPrecision = 38;
+
 /// `Option` and `Result` number their variants so.
 constexpr uint32_t kNoneVariant = 0;
 constexpr uint32_t kSomeVariant = 1;
@@ -99,7 +101,7 @@ class TypeTable {
   static constexpr TypeId scalar(TypeKind kind) { return TypeId(static_cast<size_t>(kind)); }
 
   TypeId intern(const Type& type);
-  /// Gives a record or enum its fields. It is apart from `intern` because they may mention the type itself.
+  /// Gives a record or enum its fields, once. It is apart from `intern` because they may mention the type itself.
   void define(TypeId id, std::vector<Fields> variants);
 
   const Type& operator[](TypeId id) const { return entries_[id].type; }
@@ -107,14 +109,20 @@ class TypeTable {
   size_t size() const { return entries_.size(); }
   /// Whether a value can own heap memory, so that copying it is more than copying bits. A record or enum that
   /// contains itself is boxed, and so is managed.
-  bool is_managed(TypeId id) const;
+  bool is_managed(TypeId id) const { return entries_[id].managed; }
   std::string display(TypeId id) const;
 
  private:
   struct Entry {
     Type type;
     std::vector<Fields> variants;
+    // A record or enum counts as managed until all its fields are known not to be, which a cycle never is.
+    bool managed = true;
+    size_t managed_fields = 0;
+    std::vector<TypeId> containers;
   };
+  void mark_unmanaged(TypeId id);
+
   Arena<TypeId, Entry> entries_;
   std::map<Type, TypeId> ids_;
 };

@@ -3,6 +3,7 @@ support_sources = files(
   'format.cpp',
   'json_writer.cpp',
   'sha256.cpp',
+  'unicode.cpp',
 )
 fmt_headers = dependency('fmt').partial_dependency(compile_args: true, includes: true)
 
