@@ -1,1 +1,1 @@
-compiler_sources += files()
+compiler_sources += files('builder.cpp', 'printer.cpp', 'validator.cpp', 'walk.cpp')

@@ -1,1 +1,1 @@
-compiler_sources += files()
+compiler_sources += files('optimize.cpp')
