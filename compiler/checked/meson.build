@@ -1,1 +1,5 @@
-compiler_sources += files()
+compiler_sources += files(
+  'program.cpp',
+  'traits.cpp',
+  'types.cpp',
+)
