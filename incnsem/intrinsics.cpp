@@ -93,7 +93,34 @@ class Matcher {
            (list || matches(pattern.arguments[1], type.arguments[1]));
   }
 
+  bool matches_parameters(const Description& description, std::span<const TypeId> arguments) {
+    if (arguments.size() != description.parameter_count) return false;
+    for (size_t i = 0; i < arguments.size(); ++i) {
+      if (!matches(description.parameters[i], arguments[i])) return false;
+    }
+    return true;
+  }
+
+  Type instantiate(const Pattern& pattern) const {
+    if (pattern.arguments[0].empty()) return types_[instantiate(pattern.head)];
+    Type type{.kind = pattern.head == "list" ? TypeKind::List : TypeKind::Dict};
+    for (const std::string_view word : pattern.arguments) {
+      if (!word.empty()) type.arguments.push_back(instantiate(word));
+    }
+    return type;
+  }
+
  private:
+  TypeId instantiate(std::string_view word) const {
+    if (word.size() == 1) {
+      const TypeId bound = variables_.at(word[0] - 'A');
+      return bound ? bound : TypeTable::scalar(TypeKind::Unit);
+    }
+    size_t kind = 0;
+    while (scalar_name(static_cast<TypeKind>(kind)) != word) ++kind;
+    return TypeId(kind);
+  }
+
   bool matches(std::string_view word, TypeId id) {
     const TypeKind kind = types_[id].kind;
     if (word.size() > 1) return kind <= TypeKind::Str && scalar_name(kind) == word;
@@ -137,12 +164,16 @@ std::span<const Passing> parameters_of(Intrinsic intrinsic) {
 
 bool accepts(const TypeTable& types, Intrinsic intrinsic, std::span<const TypeId> arguments, TypeId result) {
   const Description& description = description_of(intrinsic);
-  if (arguments.size() != description.parameter_count) return false;
   Matcher matcher(types);
-  for (size_t i = 0; i < arguments.size(); ++i) {
-    if (!matcher.matches(description.parameters[i], arguments[i])) return false;
-  }
-  return matcher.matches(description.result, result) && meets_side_conditions(types, intrinsic, arguments);
+  return matcher.matches_parameters(description, arguments) && matcher.matches(description.result, result) &&
+         meets_side_conditions(types, intrinsic, arguments);
+}
+
+std::optional<Type> result_of(const TypeTable& types, Intrinsic intrinsic, std::span<const TypeId> arguments) {
+  const Description& description = description_of(intrinsic);
+  Matcher matcher(types);
+  if (!matcher.matches_parameters(description, arguments)) return std::nullopt;
+  return matcher.instantiate(description.result);
 }
 
 }  // namespace incan::incnsem

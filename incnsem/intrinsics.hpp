@@ -113,5 +113,7 @@ IntrinsicEffect effect_of(Intrinsic intrinsic);
 std::span<const Passing> parameters_of(Intrinsic intrinsic);
 /// Whether these types are an instance of the intrinsic's signature.
 bool accepts(const TypeTable& types, Intrinsic intrinsic, std::span<const TypeId> arguments, TypeId result);
+/// The result for these arguments, if they fit. A type that only the result mentions is taken to be the unit.
+std::optional<Type> result_of(const TypeTable& types, Intrinsic intrinsic, std::span<const TypeId> arguments);
 
 }  // namespace incan::incnsem

@@ -71,6 +71,11 @@ TypeId TypeTable::intern(const Type& type) {
   return found->second;
 }
 
+TypeId TypeTable::find(const Type& type) const {
+  const auto found = ids_.find(type);
+  return found == ids_.end() ? TypeId() : found->second;
+}
+
 void TypeTable::define(TypeId id, std::vector<Fields> variants) {
   Entry& entry = entries_[id];
   entry.variants = std::move(variants);

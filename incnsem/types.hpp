@@ -101,6 +101,8 @@ class TypeTable {
   static constexpr TypeId scalar(TypeKind kind) { return TypeId(static_cast<size_t>(kind)); }
 
   TypeId intern(const Type& type);
+  /// Nothing if the type was never interned.
+  TypeId find(const Type& type) const;
   /// Gives a record or enum its fields, once. It is apart from `intern` because they may mention the type itself.
   void define(TypeId id, std::vector<Fields> variants);
 

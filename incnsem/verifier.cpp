@@ -1,0 +1,45 @@
+#include "incnsem/verifier.hpp"
+
+#include <fmt/core.h>
+
+#include "incnsem/disassembler.hpp"
+#include "incnsem/verify/checks.hpp"
+
+namespace incan::incnsem {
+namespace {
+
+void check_code(const Module& module, const Function& function) {
+  for (uint32_t position = 0; position < function.code.size(); ++position) {
+    try {
+      checks::check_instruction(module, function, function.code[position]);
+    } catch (checks::Fault& fault) {
+      fault.position = position;
+      throw;
+    }
+  }
+  checks::check_flow(module, function);
+}
+
+}  // namespace
+
+std::optional<std::string> verify(const Module& module) {
+  const Function* current = nullptr;
+  try {
+    checks::check_tables(module);
+    // Every header comes first, because checking a call trusts its callee's.
+    for (const auto check : {checks::check_header, check_code}) {
+      for (const Function& function : module.functions) {
+        current = &function;
+        check(module, function);
+      }
+    }
+    return std::nullopt;
+  } catch (const checks::Fault& fault) {
+    if (!current) return fault.reason;
+    if (!fault.position) return fmt::format("{}: {}", current->identity, fault.reason);
+    return fmt::format("{}, instruction {} (`{}`): {}", current->identity, *fault.position,
+                       disassemble(module, current->code[*fault.position]), fault.reason);
+  }
+}
+
+}  // namespace incan::incnsem
