@@ -1,5 +1,7 @@
 #include "compiler/ir/walk.hpp"
 
+#include <algorithm>
+
 namespace incan::ir {
 
 bool may_overlap(const Place& a, const Place& b) {
@@ -7,10 +9,15 @@ bool may_overlap(const Place& a, const Place& b) {
   for (size_t i = 0; i < a.path.size() && i < b.path.size(); ++i) {
     const Step& left = a.path[i];
     const Step& right = b.path[i];
-    bool is_field = left.kind == Step::Kind::Field || left.kind == Step::Kind::Payload;
-    if (is_field && left.kind == right.kind && left.variant == right.variant && left.index != right.index) return false;
+    bool is_field = left.kind == Step::Kind::Field || left.kind == Step::Kind::Required;
+    if (!is_field || left.kind != right.kind) return true;
+    if (left.index != right.index) return false;
   }
   return true;
+}
+
+bool has_element(const Place& place) {
+  return std::ranges::any_of(place.path, [](const Step& step) { return step.kind == Step::Kind::Element; });
 }
 
 bool consumes(const Statement& statement, size_t operand) {

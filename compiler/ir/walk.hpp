@@ -60,8 +60,11 @@ inline bool is_lent(const Operand& operand) {
 
 inline bool same_root(const Place& a, const Place& b) { return a.local == b.local && a.global == b.global; }
 
-/// False only where the places are in different roots or different fields.
+/// False only where the places have different roots, or part at different fields before any other kind of step.
 bool may_overlap(const Place& a, const Place& b);
+
+/// Whether reaching the place can be an IndexError.
+bool has_element(const Place& place);
 
 /// Whether the statement takes a value of its own from that operand, unless it is lent.
 bool consumes(const Statement& statement, size_t operand);

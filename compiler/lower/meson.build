@@ -1,1 +1,12 @@
-compiler_sources += files()
+compiler_sources += files(
+  'aliases.cpp',
+  'effects.cpp',
+  'expressions.cpp',
+  'frame.cpp',
+  'loops.cpp',
+  'lower.cpp',
+  'nested_bodies.cpp',
+  'operands.cpp',
+  'patterns.cpp',
+  'places.cpp',
+)

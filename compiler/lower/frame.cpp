@@ -1,0 +1,152 @@
+#include "compiler/lower/frame.hpp"
+
+#include <algorithm>
+
+#include "compiler/ir/walk.hpp"
+
+namespace incan::lower {
+
+uint32_t Declaration::callee(sem::Callee callee) {
+  output.callees.emplace_back(std::move(callee));
+  return output.callees.size() - 1;
+}
+
+uint32_t Declaration::callee(ir::Body nested) {
+  output.callees.emplace_back(ir::NestedBody{static_cast<uint32_t>(output.bodies.size())});
+  output.bodies.push_back(std::move(nested));
+  return output.callees.size() - 1;
+}
+
+TypeId Frame::result_type() {
+  if (escape) return types().argument(build.body()[escape].type);
+  return build.body().kind == ir::BodyKind::Generator ? sem::kUnit : build.body().result;
+}
+
+ir::LocalId Frame::add_parameter(sem::LocalId variable, ir::Passing passing) {
+  ir::LocalId local = declare(variable);
+  build.body()[local].passing = passing;
+  ++build.body().parameter_count;
+  if (passing == ir::Passing::Lent) mark(local, Changes::WhenWritten);
+  return local;
+}
+
+ir::LocalId Frame::declare(sem::LocalId variable) {
+  const sem::Local& declared = (*this)[variable];
+  ir::LocalId local = build.local(declared.type, std::string(declared.name));
+  variables_[variable] = {declared.type, ir::place_of(local)};
+  if (declared.is_mut || declared.is_view) mark(local, Changes::WhenWritten);
+  return local;
+}
+
+void Frame::declare_alias(sem::LocalId variable) {
+  const sem::Local& declared = (*this)[variable];
+  ir::StaticId shared(declared.alias_of.index);
+  if (!declared.reassigned) {
+    variables_[variable] = {declared.type, ir::place_of(shared)};
+    return;
+  }
+  ir::LocalId stand_in = declare(variable);
+  mark(stand_in, Changes::WithStatics);
+  aliases_.push_back({stand_in, shared, build.copy(declared.type, ir::read(ir::place_of(shared))),
+                      build.copy(sem::kBool, ir::bool_constant(true))});
+}
+
+void Frame::declare_view(sem::LocalId variable, Item item) {
+  auto mark_roots = [&](const Item& each, auto& recurse) -> void {
+    if (each.place.local) mark(each.place.local, Changes::WhenWritten);
+    for (const Item& part : each.parts) recurse(part, recurse);
+  };
+  mark_roots(item, mark_roots);
+  variables_[variable] = std::move(item);
+}
+
+const Item* Frame::find(sem::LocalId variable) const {
+  auto found = variables_.find(variable);
+  return found == variables_.end() ? nullptr : &found->second;
+}
+
+const LiveAlias* Frame::alias_at(const ir::Place& place) const {
+  auto found = std::ranges::find(aliases_, place.local, &LiveAlias::stand_in);
+  return place.is_local() && found != aliases_.end() ? &*found : nullptr;
+}
+
+void Frame::mark(ir::LocalId local, Changes changes) {
+  changes_.resize(build.body().locals.size());
+  changes_[local.index] = std::max(changes_[local.index], changes);
+}
+
+bool Frame::can_change(ir::LocalId local, Effects effects) const {
+  if (local.index >= changes_.size() || changes_[local.index] == Changes::Never) return false;
+  return effects.writes || (effects.calls && changes_[local.index] == Changes::WithStatics);
+}
+
+bool Frame::can_change(const ir::Place& place, Effects effects) const {
+  bool is_static =
+      place.global && declaration.program.globals[sem::GlobalId(place.global.index)].kind == sem::GlobalKind::Static;
+  if (is_static ? effects.calls || effects.writes : can_change(place.local, effects)) return true;
+  return std::ranges::any_of(place.path, [&](const ir::Step& step) { return can_change(step.position, effects); });
+}
+
+void Frame::keep_until_scope_ends(ir::LocalId local) {
+  // The fields of a declared type can be cloned, so it holds a generator only through its type arguments.
+  auto mentions = [&](sem::TypeKind kind) { return types().mentions(build.body()[local].type, kind); };
+  if (mentions(sem::TypeKind::Generator) || mentions(sem::TypeKind::Param) || mentions(sem::TypeKind::Opaque)) {
+    kept_.push_back(local);
+  }
+}
+
+void Frame::drop_down_to(size_t depth, ir::LocalId spared) {
+  for (size_t i = kept_.size(); i > depth; --i) {
+    if (kept_[i - 1] != spared) build.perform(ir::Op::Drop, {ir::read(kept_[i - 1])});
+  }
+}
+
+void Frame::jump(ir::Op op, Exit exit) {
+  drop_down_to(exit.depth);
+  build.perform(op, {}, exit.label);
+}
+
+void Frame::return_value(ir::Operand value) {
+  if (escape) {
+    TypeId option = build.body()[escape].type;
+    ir::LocalId some = build.compute(ir::Op::MakeVariant, option, {std::move(value)}, incnsem::kSomeVariant);
+    build.assign(ir::place_of(escape), ir::read(some));
+    value = ir::unit_constant();
+  }
+  if (!kept_.empty() && std::holds_alternative<ir::Read>(value) && !ir::local_of(value)) {
+    value = ir::read(build.copy(result_type(), std::move(value)));
+  }
+  drop_down_to(0, ir::local_of(value));
+  build.return_value(std::move(value));
+}
+
+void Frame::deliver(Destination destination, ir::Operand value) {
+  if (destination.kind == Destination::Kind::Local)
+    build.assign(ir::place_of(destination.local), std::move(value));
+  else if (destination.kind == Destination::Kind::Caller)
+    return_value(std::move(value));
+}
+
+void Frame::deliver(Destination destination, TypeId type, ir::Op op, std::vector<ir::Operand> operands,
+                    uint32_t index) {
+  if (destination.kind == Destination::Kind::Local) {
+    return build.emit(op, ir::place_of(destination.local), std::move(operands), index);
+  }
+  bool is_call = op == ir::Op::Call || op == ir::Op::CallValue;
+  if (is_call && (type == sem::kUnit || type == sem::kNever)) return build.perform(op, std::move(operands), index);
+  deliver(destination, ir::read(build.compute(op, type, std::move(operands), index)));
+}
+
+void Frame::finish() {
+  ir::Body& body = build.body();
+  build.span = body.span;
+  if (body.kind == ir::BodyKind::Generator || body.result == sem::kUnit) {
+    drop_down_to(0);
+    build.return_value(ir::unit_constant());
+  } else {
+    build.fail(ir::str_constant("function `" + body.name + "` ended without returning a value"));
+  }
+  resolve_aliases(body.statements, aliases_);
+}
+
+}  // namespace incan::lower

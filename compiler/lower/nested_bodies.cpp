@@ -1,0 +1,117 @@
+#include "compiler/lower/nested_bodies.hpp"
+
+#include <set>
+
+#include "compiler/lower/expressions.hpp"
+#include "compiler/lower/operands.hpp"
+#include "compiler/lower/places.hpp"
+
+namespace incan::lower {
+namespace {
+
+using sem::ExprKind;
+
+/// What an expression takes from the body around it.
+struct Needs {
+  std::set<sem::LocalId> variables;
+  bool returns = false;
+};
+
+void collect_needs(const Frame& frame, sem::ExprId id, Needs& needs) {
+  if (!id) return;
+  const sem::Expr& expr = frame[id];
+  if (expr.kind == ExprKind::Local && frame.find(sem::LocalId(expr.index))) needs.variables.emplace(expr.index);
+  needs.returns |= expr.kind == ExprKind::Try || expr.kind == ExprKind::Return;
+  for (sem::ExprId operand : expr.operands) collect_needs(frame, operand, needs);
+}
+
+/// Passes a copy of each outer variable that `expr` reads.
+std::vector<ir::Operand> capture(Frame& outer, Frame& inner, const sem::Expr& expr) {
+  Needs needs;
+  collect_needs(outer, expr.operands[0], needs);
+  std::vector<ir::Operand> captures;
+  for (sem::LocalId variable : needs.variables) {
+    inner.add_parameter(variable, ir::Passing::Owned);
+    captures.push_back(ir::read(locate(outer, *outer.find(variable))));
+  }
+  return captures;
+}
+
+/// Passes the outer variables so that changes to them last.
+std::vector<ir::Operand> share(Frame& outer, Frame& inner, const std::set<sem::LocalId>& variables, bool changed) {
+  std::vector<ir::Operand> arguments;
+  std::vector<TypeId> types;
+  for (sem::LocalId variable : variables) {
+    const Item& item = *outer.find(variable);
+    if (item.place.global && item.place.path.empty()) {
+      inner.declare_view(variable, item);
+      continue;
+    }
+    bool lent = changed && is_changeable(outer[variable]);
+    inner.add_parameter(variable, lent ? ir::Passing::Lent : ir::Passing::Owned);
+    arguments.push_back(lent ? ir::lend(locate(outer, item)) : ir::read(locate(outer, item)));
+    types.push_back(item.type);
+  }
+  separate_from_lent(outer, arguments, types);
+  return arguments;
+}
+
+}  // namespace
+
+void lower_closure(Frame& frame, const sem::Expr& expr, Destination destination) {
+  const sem::Type& type = frame.types()[expr.type];
+  ir::Body body{
+      .name = "<closure>", .span = expr.span, .hidden = frame.build.body().hidden, .result = type.arguments.back()};
+  Frame inner(frame.declaration, body);
+  std::vector<ir::Operand> captures = capture(frame, inner, expr);
+  body.capture_count = body.parameter_count;
+  for (size_t i = 0; i < expr.locals.size(); ++i) {
+    inner.add_parameter(expr.locals[i],
+                        i < type.marked.size() && type.marked[i] ? ir::Passing::Lent : ir::Passing::Owned);
+  }
+  lower_into(inner, expr.operands[0], body.result == sem::kUnit ? Destination() : Destination::caller());
+  inner.finish();
+  frame.deliver(destination, expr.type, ir::Op::MakeClosure, std::move(captures),
+                frame.declaration.callee(std::move(body)));
+}
+
+void lower_lazy_block(Frame& frame, const sem::Expr& expr, Destination destination) {
+  ir::Body body{.name = "<generator>",
+                .span = expr.span,
+                .kind = ir::BodyKind::Generator,
+                .hidden = frame.build.body().hidden,
+                .result = expr.type};
+  Frame inner(frame.declaration, body);
+  std::vector<ir::Operand> captures = capture(frame, inner, expr);
+  lower_into(inner, expr.operands[0], Destination());
+  inner.finish();
+  frame.deliver(destination, expr.type, ir::Op::Call, std::move(captures), frame.declaration.callee(std::move(body)));
+}
+
+void lower_catch(Frame& frame, const sem::Expr& expr, Destination destination) {
+  ir::Body body{.name = "<assert>", .span = expr.span, .hidden = true, .result = sem::kUnit};
+  Frame inner(frame.declaration, body);
+  Needs needs;
+  collect_needs(frame, expr.operands[0], needs);
+  std::vector<ir::Operand> arguments = share(frame, inner, needs.variables, frame.effects(expr.operands[0]).writes);
+  ir::Place escaped;
+  if (needs.returns) {
+    TypeId option = frame.types().make(sem::TypeKind::Option, {frame.result_type()});
+    inner.escape = inner.build.parameter(option, {}, ir::Passing::Lent);
+    escaped = ir::place_of(frame.build.compute(ir::Op::MakeVariant, option, {}, incnsem::kNoneVariant));
+    arguments.push_back(ir::lend(escaped));
+  }
+  lower_into(inner, expr.operands[0], Destination());
+  inner.finish();
+
+  ir::LocalId failure = frame.build.compute(ir::Op::CallCatching, expr.type, std::move(arguments),
+                                            frame.declaration.callee(std::move(body)));
+  if (needs.returns) {
+    frame.build.switch_on(ir::read(escaped), 2, [&](uint32_t variant) {
+      if (variant == incnsem::kSomeVariant) frame.return_value(ir::read(ir::payload_of(escaped, variant)));
+    });
+  }
+  frame.deliver(destination, ir::read(failure));
+}
+
+}  // namespace incan::lower
