@@ -1,1 +1,20 @@
-compiler_sources += files()
+compiler_sources += files(
+  'body_map.cpp',
+  'capabilities.cpp',
+  'captures.cpp',
+  'conformance.cpp',
+  'consumption.cpp',
+  'declarations.cpp',
+  'derives.cpp',
+  'exhaustiveness.cpp',
+  'holding.cpp',
+  'inferred_bounds.cpp',
+  'initialization.cpp',
+  'marked_arguments.cpp',
+  'mutation.cpp',
+  'queries.cpp',
+  'rules.cpp',
+  'unreachable.cpp',
+  'well_formed.cpp',
+  'writes.cpp',
+)

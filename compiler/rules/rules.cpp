@@ -1,0 +1,62 @@
+#include "compiler/rules/rules.hpp"
+
+#include "compiler/rules/passes.hpp"
+#include "compiler/rules/queries.hpp"
+#include "compiler/rules/writes.hpp"
+
+namespace incan::rules {
+
+using namespace sem;
+
+namespace {
+
+void mark_locals(const BodyMap& map) {
+  for (const Write& write : writes_of(map)) {
+    if (const ExprId target = rebound_by(map, write)) {
+      if (const LocalId local = map.local_of(target)) map.body.locals[local].reassigned = true;
+      continue;
+    }
+    // A user's loop or pattern variable may be an argument only where the call leaves it unchanged.
+    if (write.kind == WriteKind::Argument && !is_standard(map.program, map.function)) continue;
+    for (LocalId local : locals_behind(map, write.place)) {
+      if (!map.origin(local).viewed.empty()) map.body.locals[local].is_view = true;
+    }
+  }
+}
+
+}  // namespace
+
+void check_body(Program& program, FunctionId function, Diagnostics& diagnostics) {
+  if (!program.functions[function].body) return;
+  const BodyMap map(program, function);
+  mark_locals(map);
+  if (is_standard(program, map.function)) return;
+  check_mutation(map, diagnostics);
+  check_holding(map, diagnostics);
+  check_consumption(map, diagnostics);
+  check_exhaustiveness(map, diagnostics);
+  check_reachability(map, diagnostics);
+}
+
+void check_program(Library& library, Diagnostics& diagnostics) {
+  Program& program = library.program();
+  for (size_t i = 0; i < program.decls.size(); ++i) {
+    if (is_standard(program, program.decls[DeclId(i)])) continue;
+    check_conformance(program, DeclId(i), diagnostics);
+    check_derives(program, DeclId(i), diagnostics);
+  }
+  check_declarations(program, diagnostics);
+
+  Bodies bodies;
+  for (size_t i = 0; i < program.functions.size(); ++i) {
+    const Function& function = program.functions[FunctionId(i)];
+    if (function.body && !is_standard(program, function)) bodies.emplace_back(program, FunctionId(i));
+  }
+  check_well_formed_types(program, bodies, diagnostics);
+  check_inferred_bounds(bodies, diagnostics);
+  check_marked_arguments(bodies, diagnostics);
+  check_captures(bodies, diagnostics);
+  check_initialization(program, bodies, diagnostics);
+}
+
+}  // namespace incan::rules
