@@ -1,7 +1,15 @@
 subdir('support')
 
-receipts_sources = files()
+simdjson_dep = dependency('simdjson')
+
+receipts_sources = files(
+  'evidence_log.cpp',
+  'evidence_store.cpp',
+  'receipt.cpp',
+  'receipt_reader.cpp',
+  'receipt_writer.cpp',
+)
 receipts_dep = declare_dependency(
-  link_with: static_library('receipts', receipts_sources, dependencies: support_dep),
+  link_with: static_library('receipts', receipts_sources, dependencies: [support_dep, simdjson_dep]),
   dependencies: support_dep,
 )

@@ -50,7 +50,7 @@ class OpenFile {
   }
 
  private:
-  [[noreturn]] void fail(std::error_code error) const { throw FileError(action_, subject_, error); }
+  [[noreturn]] void fail(std::error_code error) const { throw FileError(action_, subject_, error.message()); }
 
   std::string_view action_;
   std::string subject_;
@@ -68,18 +68,25 @@ void create_folders_durably(const fs::path& folder) {
   if (fs::is_directory(folder, error) || parent == folder) return;
   create_folders_durably(parent);
   fs::create_directory(folder, error);
-  if (error) throw FileError("create the folder", folder, error);
+  if (error) throw FileError("create the folder", folder, error.message());
   sync_folder(parent);
 }
 
 }  // namespace
 
-FileError::FileError(std::string_view action, const std::string& path, std::error_code code)
-    : std::runtime_error(fmt::format("cannot {} '{}': {}", action, path, code.message())), code_(code) {}
+FileError::FileError(std::string_view action, const std::string& path, std::string_view reason)
+    : std::runtime_error(fmt::format("cannot {} '{}': {}", action, path, reason)) {}
 
 std::string read_file(const std::string& path) { return OpenFile(path, O_RDONLY, "read", path).read_all(); }
 
+void require_replaceable(const std::string& path) {
+  std::error_code ignored;
+  const fs::file_status status = fs::symlink_status(path, ignored);
+  if (fs::exists(status) && !fs::is_regular_file(status)) throw FileError("write", path, "it is not a regular file");
+}
+
 void write_file_atomically(const std::string& path, std::string_view content) {
+  require_replaceable(path);
   const fs::path folder = folder_of(path);
   create_folders_durably(folder);
   const fs::path staged = folder / fmt::format(".{}-{:08x}.tmp", ::getpid(), std::random_device()());
@@ -87,7 +94,7 @@ void write_file_atomically(const std::string& path, std::string_view content) {
   try {
     file.write(content);
     file.sync();
-    if (::rename(staged.c_str(), path.c_str()) != 0) throw FileError("write", path, last_error());
+    if (::rename(staged.c_str(), path.c_str()) != 0) throw FileError("write", path, last_error().message());
   } catch (const FileError&) {
     ::unlink(staged.c_str());
     throw;

@@ -10,15 +10,14 @@ namespace incan {
 /// Its message is fit to show: "cannot read 'main.incn': No such file or directory".
 class FileError : public std::runtime_error {
  public:
-  FileError(std::string_view action, const std::string& path, std::error_code code);
-  std::error_code code() const { return code_; }
-
- private:
-  std::error_code code_;
+  FileError(std::string_view action, const std::string& path, std::string_view reason);
 };
 
 /// Every byte of a file or pipe. Throws FileError.
 std::string read_file(const std::string& path);
+
+/// Throws FileError if `path` is a folder, device, pipe or link: nothing that a new file should take the place of.
+void require_replaceable(const std::string& path);
 
 /// Replaces `path`, making its folders. A reader sees the old content or the new, and on return the new survives a
 /// power cut. Throws FileError, and then leaves the old content.

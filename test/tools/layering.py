@@ -10,7 +10,7 @@ ROOT = Path(__file__).resolve().parents[2]
 INCLUDE = re.compile(r'\s*#\s*include\s*[<"]([^>"]+)[>"]')
 
 # What each layer may include besides itself. A file belongs to the first layer that holds it.
-MAY_INCLUDE = {
+MAY_INCLUDE: dict[str, list[str]] = {
     "receipts/support": [],
     "receipts": ["receipts/support"],
     "incnsem": ["receipts/support"],
@@ -34,7 +34,7 @@ def faults_in(path: str, text: str) -> list[str]:
         if include := INCLUDE.match(line):
             beside = posixpath.normpath(posixpath.join(posixpath.dirname(path), include[1]))
             other = layer_of(beside if ".." in include[1] else include[1])
-            if other not in (None, layer, *MAY_INCLUDE[layer]):
+            if other and other != layer and other not in MAY_INCLUDE[layer]:
                 faults.append(f"{path}:{number}: {layer} may not include {include[1]}")
     return faults
 

@@ -1,0 +1,145 @@
+#include "receipts/receipt_reader.hpp"
+
+#include <fmt/core.h>
+#include <simdjson.h>
+
+namespace incan::receipts {
+namespace {
+
+/// A JSON value that knows where it is, for messages.
+class Value {
+ public:
+  Value(simdjson::dom::element element, std::string path) : element_(element), path_(std::move(path)) {}
+
+  /// A null member counts as absent.
+  std::optional<Value> find(std::string_view key) const {
+    std::optional<Value> found;
+    for (const auto [name, member] : as<simdjson::dom::object>("an object")) {
+      if (name != key) continue;
+      // Readers disagree on which of two wins, so one could show what another had not verified.
+      if (found) found->reject("given only once");
+      found.emplace(member, path_to(key));
+    }
+    return found && !found->element_.is_null() ? found : std::nullopt;
+  }
+
+  Value operator[](std::string_view key) const {
+    if (auto found = find(key)) return *found;
+    throw InvalidReceipt(fmt::format("`{}` is missing", path_to(key)));
+  }
+
+  std::string text() const { return std::string(as<std::string_view>("a string")); }
+  uint64_t number() const { return as<uint64_t>("a whole number, not below zero"); }
+  bool flag() const { return as<bool>("true or false"); }
+  bool is(std::string_view word) const { return element_.is_string() && text() == word; }
+
+  /// The payload of `{"name": payload}`.
+  std::optional<Value> variant(std::string_view name) const {
+    return element_.is_object() && as<simdjson::dom::object>("an object").size() == 1 ? find(name) : std::nullopt;
+  }
+
+  template <class Enum>
+  Enum enumerator() const {
+    const auto& spellings = kSpellings<Enum>;
+    for (size_t index = 0; index < spellings.size(); ++index) {
+      if (is(spellings[index].json)) return static_cast<Enum>(index);
+    }
+    reject(fmt::format("`{}` or `{}`", spellings[0].json, spellings[1].json));
+  }
+
+  [[noreturn]] void reject(std::string_view wanted) const {
+    throw InvalidReceipt(fmt::format("{} must be {}", path_.empty() ? "it" : "`" + path_ + "`", wanted));
+  }
+
+ private:
+  template <class T>
+  T as(std::string_view wanted) const {
+    T result{};
+    if (element_.get(result) != simdjson::SUCCESS) reject(wanted);
+    return result;
+  }
+
+  std::string path_to(std::string_view key) const {
+    return fmt::format("{}{}{}", path_, path_.empty() ? "" : ".", key);
+  }
+
+  simdjson::dom::element element_;
+  std::string path_;
+};
+
+std::optional<Backend> read_policy(const Value& policy) {
+  if (policy.is("refuse")) return std::nullopt;
+  if (const auto backend = policy.variant("allow_to")) return backend->enumerator<Backend>();
+  policy.reject("`refuse` or `allow_to`");
+}
+
+Selection read_selection(const Value& selection) {
+  verify_schema("selection", selection["schema_version"].number());
+  return {
+      .identity = selection["identity"].text(),
+      .backend = selection["selected_backend"].enumerator<Backend>(),
+      .implementation_revision = selection["implementation_revision"].number(),
+      .profile = selection["compatibility_profile"].enumerator<Profile>(),
+      .source_identity = selection["source_identity"].text(),
+      .reason = selection["selection_reason"].enumerator<Reason>(),
+      .allowed_fallback = read_policy(selection["fallback_policy"]),
+      .shadow_requested = selection["shadow_requested"].flag(),
+  };
+}
+
+ShadowOutcome read_shadow(const Value& shadow) {
+  if (shadow.is("not_requested")) return ShadowNotRequested{};
+  if (const auto fields = shadow.variant("unavailable")) return ShadowUnavailable{(*fields)["reason"].text()};
+  for (const bool matched : {true, false}) {
+    ShadowCompared compared{.matched = matched};
+    if (const auto fields = shadow.variant(compared.verdict().json)) {
+      compared.profile_kind = (*fields)["profile_kind"].text();
+      compared.profile_identity = (*fields)["profile_identity"].text();
+      compared.finding = (*fields)[compared.finding_name()].text();
+      return compared;
+    }
+  }
+  shadow.reject("`not_requested`, `unavailable`, `matched` or `diverged`");
+}
+
+std::optional<Fallback> read_fallback(const Value& outcome) {
+  if (outcome.is("not_needed")) return std::nullopt;
+  if (const auto fields = outcome.variant("declared")) {
+    return Fallback{(*fields)["from"].enumerator<Backend>(), (*fields)["to"].enumerator<Backend>()};
+  }
+  outcome.reject("`not_needed` or `declared`");
+}
+
+std::optional<SemanticModule> read_semantic_module(const std::optional<Value>& found) {
+  if (!found) return std::nullopt;
+  const Value& module = *found;
+  return SemanticModule{module["module_id"].text(), module["module_path"].text(), module["source_identity"].text(),
+                        module["semantic_snapshot_identity"].text()};
+}
+
+}  // namespace
+
+Receipt read_receipt(std::string_view json) {
+  simdjson::dom::parser parser;
+  simdjson::dom::element document;
+  if (const auto error = parser.parse(json.data(), json.size()).get(document)) {
+    throw InvalidReceipt(fmt::format("it is not JSON: {}", simdjson::error_message(error)));
+  }
+  const Value root(document, "");
+  // Before any other field, since another schema may have other fields.
+  verify_schema("receipt", root["schema_version"].number());
+  Receipt receipt;
+  receipt.identity = root["identity"].text();
+  receipt.compiler_version = root["compiler_version"].text();
+  receipt.selection = read_selection(root["selection"]);
+  receipt.executed_backend = root["executed_backend"].enumerator<Backend>();
+  receipt.shadow = read_shadow(root["shadow_comparison"]);
+  receipt.fallback = read_fallback(root["fallback_outcome"]);
+  receipt.diagnostic_contract_version = root["diagnostic_contract_version"].number();
+  receipt.output_identity = root["output_identity"].text();
+  receipt.semantic_module = read_semantic_module(root.find("semantic_module"));
+  verify(receipt);
+  return receipt;
+}
+
+}  // namespace incan::receipts
