@@ -1,5 +1,7 @@
 incnsem_sources = files(
+  'decoder.cpp',
   'disassembler.cpp',
+  'encoder.cpp',
   'index_set.cpp',
   'intrinsics.cpp',
   'number_rules.cpp',
@@ -10,6 +12,7 @@ incnsem_sources = files(
   'verify/flow.cpp',
   'verify/instruction.cpp',
   'verify/tables.cpp',
+  'wire.cpp',
 )
 incnsem_dep = declare_dependency(
   link_with: static_library('incnsem', incnsem_sources, dependencies: support_dep),

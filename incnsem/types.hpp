@@ -41,6 +41,9 @@ enum class TypeKind : uint8_t {
   Generator,  ///< arguments: item. Copies share one frame.
 };
 
+constexpr TypeKind kLastTypeKind = TypeKind::Generator;
+
+constexpr bool is_nominal(TypeKind kind) { return kind == TypeKind::Record || kind == TypeKind::Enum; }
 constexpr bool is_signed(TypeKind kind) { return kind >= TypeKind::I8 && kind <= TypeKind::ISize; }
 constexpr bool is_unsigned(TypeKind kind) { return kind >= TypeKind::U8 && kind <= TypeKind::USize; }
 constexpr bool is_integer(TypeKind kind) { return is_signed(kind) || is_unsigned(kind); }

@@ -1,0 +1,25 @@
+#include "compiler/emit/operands.hpp"
+
+#include "compiler/ir/walk.hpp"
+
+namespace incan::emit {
+
+ir::Passing passing_of(const ir::Program& program, const ir::Statement& statement, size_t operand) {
+  // Copies of a generator share one frame, so advancing it needs no more than a look.
+  if (statement.op == ir::Op::Next) return ir::Passing::Borrowed;
+  if (ir::is_lent(statement.operands[operand])) return ir::Passing::Lent;
+  if (statement.op == ir::Op::Call || statement.op == ir::Op::CallCatching) {
+    return program.functions[ir::FunctionId(statement.index)].body.locals[operand].passing;
+  }
+  return ir::consumes(statement, operand) ? ir::Passing::Owned : ir::Passing::Borrowed;
+}
+
+bool conflicts(const ir::Place& a, const ir::Place& b) {
+  if (!ir::same_root(a, b)) return false;
+  for (size_t i = 0; i < a.path.size() && i < b.path.size() && a.path[i].kind == ir::Step::Kind::Field; ++i) {
+    if (a.path[i].index != b.path[i].index) return false;
+  }
+  return true;
+}
+
+}  // namespace incan::emit
