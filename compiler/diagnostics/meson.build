@@ -1,1 +1,2 @@
-compiler_sources += files('diagnostic.cpp')
+compiler_sources += files('catalog.cpp', 'diagnostic.cpp', 'render_json.cpp', 'render_text.cpp')
+compiler_private_deps += utf8proc_dep

@@ -1,1 +1,3 @@
-compiler_sources += files()
+compiler_sources += files('features.cpp', 'manifest.cpp', 'module_loader.cpp')
+# Headers only: the package's flags would select its shared library.
+compiler_private_deps += dependency('tomlplusplus').partial_dependency(includes: true)

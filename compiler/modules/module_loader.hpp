@@ -46,12 +46,14 @@ class ModuleLoader {
  private:
   ModuleId add(std::string name, SourceFile file);
   ModuleId load_below(const std::string& directory, std::span<const ast::Name> segments);
+  std::string name_for(const std::string& stem);
 
   SourceMap& sources_;
   Diagnostics& diagnostics_;
   Project project_;
   Arena<ModuleId, Module> modules_;
-  std::map<std::string, ModuleId, std::less<>> by_location_;
+  std::map<std::string, ModuleId, std::less<>> by_location_;  ///< By canonical path, or by `<std.name>`.
+  std::set<std::string> names_;
 };
 
 }  // namespace incan::modules

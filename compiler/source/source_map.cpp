@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "receipts/support/unicode.hpp"
+
 namespace incan {
 
 FileId SourceMap::add(SourceFile file) {
@@ -24,8 +26,7 @@ Position SourceMap::position(FileId file, uint32_t offset) const {
   const std::vector<uint32_t>& starts = entries_[file].line_starts;
   const auto next_line = std::upper_bound(starts.begin() + 1, starts.end(), offset);
   const std::string_view before = text({file, next_line[-1], offset});
-  const auto scalars = std::count_if(before.begin(), before.end(), starts_scalar);
-  return {static_cast<uint32_t>(next_line - starts.begin()), static_cast<uint32_t>(scalars + 1)};
+  return {static_cast<uint32_t>(next_line - starts.begin()), static_cast<uint32_t>(count_scalars(before) + 1)};
 }
 
 std::string_view SourceMap::line(FileId file, uint32_t number) const {

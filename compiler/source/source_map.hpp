@@ -10,9 +10,6 @@ namespace incan {
 
 inline constexpr std::string_view kByteOrderMark = "\xEF\xBB\xBF";
 
-/// False for the bytes that continue a UTF-8 sequence.
-constexpr bool starts_scalar(char byte) { return (static_cast<unsigned char>(byte) & 0xC0) != 0x80; }
-
 /// Both count from 1; the column counts Unicode scalars.
 struct Position {
   uint32_t line = 1;

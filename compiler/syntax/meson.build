@@ -1,1 +1,19 @@
-compiler_sources += files()
+compiler_sources += files(
+  'collections.cpp',
+  'control.cpp',
+  'cursor.cpp',
+  'expressions.cpp',
+  'functions.cpp',
+  'habits.cpp',
+  'imports.cpp',
+  'layout.cpp',
+  'lexer.cpp',
+  'literals.cpp',
+  'parser.cpp',
+  'patterns.cpp',
+  'printer.cpp',
+  'statements.cpp',
+  'token.cpp',
+  'type_declarations.cpp',
+  'types.cpp',
+)

@@ -1,0 +1,189 @@
+#include "compiler/modules/module_loader.hpp"
+
+#include <algorithm>
+#include <filesystem>
+
+#include "compiler/stdlib/embedded.hpp"
+#include "compiler/syntax/parser.hpp"
+#include "receipts/support/files.hpp"
+
+namespace incan::modules {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view kFileEndings[] = {".incn",      ".incan",         "/mod.incn",
+                                             "/mod.incan", "/__init__.incn", "/__init__.incan"};
+
+std::string join(std::span<const ast::Name> segments, char separator) {
+  std::string joined;
+  for (const ast::Name& segment : segments) {
+    if (!joined.empty()) joined += separator;
+    joined += segment.text;
+  }
+  return joined;
+}
+
+std::string replace_all(std::string_view text, char from, std::string_view to) {
+  std::string result;
+  for (const char& c : text) result += c == from ? to : std::string_view(&c, 1);
+  return result;
+}
+
+/// One name for a file, however it was reached.
+std::string location_of(const std::string& path) {
+  std::error_code error;
+  const fs::path location = fs::canonical(path, error);
+  return error ? path : location.string();
+}
+
+std::string directory_of(const std::string& path) {
+  const fs::path directory = fs::path(path).parent_path();
+  return directory.empty() ? "." : directory.string();
+}
+
+bool is_internal(std::string_view standard_name) {
+  return standard_name == "core" || standard_name.starts_with("core.");
+}
+
+/// Keeps source order, in which statics are initialised and decorators run.
+template <class T>
+void merge(std::vector<T>& into, std::vector<T>& from) {
+  const auto start = [](const T& item) {
+    if constexpr (std::derived_from<T, ast::Declaration>) {
+      return item.name.span.start;
+    } else {
+      return item.span.start;
+    }
+  };
+  if (from.empty()) return;
+  const auto middle =
+      into.insert(into.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
+  std::ranges::inplace_merge(into, middle, {}, start);
+}
+
+void activate_features(ast::Module& module, const std::set<std::string>& active) {
+  const auto is_active = [&](const ast::Gated& gated) {
+    return std::ranges::all_of(gated.features, [&](const std::string& feature) { return active.contains(feature); });
+  };
+  for (ast::Gated& gated : module.gated) {
+    if (!is_active(gated)) continue;
+    merge(module.declarations.imports, gated.declarations.imports);
+    merge(module.declarations.functions, gated.declarations.functions);
+    merge(module.declarations.types, gated.declarations.types);
+    merge(module.declarations.globals, gated.declarations.globals);
+    merge(module.declarations.aliases, gated.declarations.aliases);
+    merge(module.declarations.unsupported, gated.declarations.unsupported);
+  }
+  std::erase_if(module.gated, is_active);
+}
+
+}  // namespace
+
+ModuleLoader::ModuleLoader(SourceMap& sources, Diagnostics& diagnostics, Project project)
+    : sources_(sources), diagnostics_(diagnostics), project_(std::move(project)) {}
+
+ModuleId ModuleLoader::add_entry(std::string path, std::string text) {
+  if (project_.source_root.empty()) project_.source_root = directory_of(path);
+  names_.insert("main");
+  const std::string location = location_of(path);
+  return by_location_[location] = add("main", {std::move(path), std::move(text)});
+}
+
+ModuleId ModuleLoader::resolve(ModuleId importer, const ast::Import& import, std::span<const ast::Name> segments) {
+  if (segments.empty()) return {};
+  const Module& from = modules_[importer];
+  if (import.root == ast::ImportRoot::Nearby && segments[0].text == "std") {
+    const std::string name = join(segments.subspan(1), '.');
+    return is_internal(name) && !from.standard ? ModuleId() : standard(name);
+  }
+  if (from.standard) return {};
+  switch (import.root) {
+    case ast::ImportRoot::Nearby: {
+      // In db/config.incn, `config` means the root's module of that name, if there is one.
+      const ModuleId beside = load_below(from.directory, segments);
+      if (beside && beside != importer) return beside;
+      const ModuleId in_root = load_below(project_.source_root, segments);
+      return in_root ? in_root : beside;
+    }
+    case ast::ImportRoot::Parent: {
+      std::string directory = from.directory;
+      for (uint32_t level = 0; level < import.climb; ++level) directory += "/..";
+      return load_below(directory, segments);
+    }
+    case ast::ImportRoot::Crate: return load_below(project_.source_root, segments);
+    default: return {};
+  }
+}
+
+ModuleId ModuleLoader::standard(std::string_view name) {
+  const std::string location = name.empty() ? "std" : "std." + std::string(name);
+  if (const auto known = by_location_.find("<" + location + ">"); known != by_location_.end()) return known->second;
+
+  const auto embedded = stdlib::embedded_modules();
+  const std::string path = replace_all(location, '.', "::");
+  const std::string folder = std::string(name) + '.';
+  ModuleId id;
+  if (const auto found = std::ranges::find(embedded, name, &stdlib::EmbeddedModule::name); found != embedded.end()) {
+    id = add(path, {replace_all(location, '.', "/") + ".incn", std::string(found->text), true});
+  } else if (name.empty() || std::ranges::any_of(embedded, [&](const auto& m) { return m.name.starts_with(folder); })) {
+    id = modules_.add({.path = path, .standard = true});
+  } else if (constexpr std::string_view kPrelude = ".prelude"; name.ends_with(kPrelude)) {
+    id = standard(name.substr(0, name.size() - kPrelude.size()));
+  }
+  return by_location_["<" + location + ">"] = id;
+}
+
+ModuleId ModuleLoader::standard_child(ModuleId parent, std::string_view name) {
+  if (!modules_[parent].standard) return {};
+  std::string child = modules_[parent].path + "::" + std::string(name);
+  for (size_t at = child.find("::"); at != std::string::npos; at = child.find("::", at)) child.replace(at, 2, ".");
+  child.erase(0, std::string_view("std.").size());
+  return is_internal(child) ? ModuleId() : standard(child);
+}
+
+ModuleId ModuleLoader::add(std::string name, SourceFile file) {
+  const FileId id = sources_.add(std::move(file));
+  syntax::ParsedFile parsed = syntax::parse(sources_, id, diagnostics_);
+  activate_features(parsed.module, project_.features);
+  return modules_.add({.path = std::move(name),
+                       .directory = directory_of(sources_[id].path),
+                       .file = id,
+                       .standard = sources_[id].standard,
+                       .has_syntax_errors = parsed.has_syntax_errors,
+                       .syntax = std::move(parsed.module)});
+}
+
+ModuleId ModuleLoader::load_below(const std::string& directory, std::span<const ast::Name> segments) {
+  const std::string stem = (fs::path(directory) / join(segments, '/')).lexically_normal().string();
+  for (const std::string_view ending : kFileEndings) {
+    const std::string path = stem + std::string(ending);
+    if (std::error_code error; !fs::is_regular_file(path, error)) continue;
+    const std::string location = location_of(path);
+    ModuleId& id = by_location_[location];
+    if (id) return id;
+    try {
+      id = add(name_for(stem), {path, read_file(path)});
+    } catch (const FileError& error) {
+      diagnostics_.report(Code::Import, segments.front().span.to(segments.back().span), error.what());
+      id = add(name_for(stem), {path, ""});
+      modules_[id].has_syntax_errors = true;
+    }
+    return id;
+  }
+  return {};
+}
+
+/// The way to `stem` from the source root, so that a module's name does not depend on where the project lies.
+std::string ModuleLoader::name_for(const std::string& stem) {
+  std::string name;
+  for (const fs::path& part : fs::absolute(stem).lexically_normal().lexically_relative(
+           fs::absolute(project_.source_root).lexically_normal())) {
+    name += (name.empty() ? "" : "::") + (part == ".." ? "super" : part.string());
+  }
+  // The entry is `main` whatever its file is called, and `std` is taken too.
+  while (name == "std" || name.starts_with("std::") || !names_.insert(name).second) name.insert(0, "crate::");
+  return name;
+}
+
+}  // namespace incan::modules
