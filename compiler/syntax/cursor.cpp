@@ -45,6 +45,7 @@ bool Cursor::skip_block() {
 }
 
 void Cursor::report(Code code, Span span, std::string message, std::string_view hint) {
+  if (code != Code::Type) ++failures_;
   const size_t first = line_start();
   if (first == forgiven_line_) return;
   const auto is_invalid = [](const Token& token) { return token.kind == Tok::Invalid; };

@@ -58,6 +58,8 @@ class Cursor {
   [[noreturn]] void fail(Span span, std::string message, std::string_view hint = {});
   /// "expected `what`, found …", unless a habit from another language explains the token here better.
   [[noreturn]] void expected(std::string_view what, std::string_view hint = {});
+  /// How many syntax errors the parser has met, the silent ones included.
+  size_t failures() const { return failures_; }
   /// For a line that the error just reported has probably left in the wrong block.
   void forgive_next_line() { forgiven_line_ = line_end() + 1; }
 
@@ -94,6 +96,7 @@ class Cursor {
   FileErrors& errors_;
   size_t position_ = 0;
   size_t forgiven_line_ = SIZE_MAX;
+  size_t failures_ = 0;
   size_t depth_ = 0;
   size_t height_ = 0;
 };

@@ -138,8 +138,7 @@ bool at_function(const Parser& p) { return p.at(Tok::Def) || (p.at(Tok::Def, 1) 
 
 ast::Function parse_function(Parser& p, ast::Declaration head, FunctionPlace place) {
   ast::Function function{std::move(head)};
-  const bool is_rust_backed = !p.declarations->unsupported.empty();
-  parse_with_body(p, function, place == FunctionPlace::Type || p.standard || is_rust_backed,
+  parse_with_body(p, function, place == FunctionPlace::Type || p.standard || p.rust_backed,
                   [&] { parse_signature(p, function, place); });
   return function;
 }
@@ -161,8 +160,10 @@ ast::Function parse_property(Parser& p, ast::Declaration head) {
 
 std::vector<ast::Decorator> parse_decorators(Parser& p) {
   std::vector<ast::Decorator> decorators;
+  p.rust_backed = false;
   while (p.accept(Tok::At)) {
     if (p.at(Tok::Rust)) {
+      p.rust_backed = true;
       p.unsupported(p.span(p.previous()).to(p.span(p.token_at(p.line_end()))), "Rust interop");
       p.skip_line();
     } else {

@@ -15,6 +15,7 @@ struct Parser : Cursor {
   bool standard = false;
   bool async_enabled = false;
   bool vocabulary_imported = false;  ///< An import may have brought keywords that this parser does not know.
+  bool rust_backed = false;          ///< The declaration being parsed has a `@rust.…` decorator.
   bool saw_yield = false;
   size_t arm_arrow = 0;  ///< The `=>` that ends the guard being parsed, and so starts no closure.
 
@@ -87,7 +88,7 @@ ast::TypeDecl parse_type_declaration(Parser& p, ast::Declaration head);
 void expect_line_end(Parser& p);
 /// `:` and the end of the line, up to the Indent that must follow.
 void expect_block(Parser& p);
-/// Skips a faulty line, its block, and the `else` or `except` blocks that go with it.
+/// Skips a faulty line, its block, and what goes with it: `else` or `except` blocks, or the thing decorated.
 void skip_faulty_construct(Parser& p);
 /// Skips a block that only a library's vocabulary could give a meaning, if one starts here.
 bool skip_vocabulary_block(Parser& p);

@@ -28,10 +28,13 @@ void skip_faulty_construct(Parser& p) {
   const auto continues_construct = [&] {
     return p.at(Tok::Elif) || p.at(Tok::Else) || p.at_word("except") || p.at_word("catch") || p.at_word("finally");
   };
+  bool is_decorator = false;
   do {
+    // Without its decorator, a declaration would draw errors of its own from the checker.
+    is_decorator = p.token_at(p.line_start()).kind == Tok::At;
     p.skip_line();
     p.skip_block();
-  } while (continues_construct());
+  } while (is_decorator || continues_construct());
 }
 
 bool skip_vocabulary_block(Parser& p) {

@@ -20,6 +20,10 @@ class TopLevel {
     if (p_.at_word("module") && p_.at(Tok::Name, 1)) return test_block();
 
     const Span start = p_.here();
+    const size_t failures = p_.failures();
+    const auto keep = [&](auto& list, auto declared) {
+      if (p_.failures() == failures) list.push_back(std::move(declared));
+    };
     const bool is_decorated = p_.at(Tok::At);
     ast::Declaration head{.decorators = parse_decorators(p_)};
     head.is_public = p_.accept(Tok::Pub);
@@ -34,13 +38,13 @@ class TopLevel {
       case Tok::Trait:
       case Tok::Enum:
       case Tok::Type:
-      case Tok::Newtype: return into.types.push_back(parse_type_declaration(p_, std::move(head)));
+      case Tok::Newtype: return keep(into.types, parse_type_declaration(p_, std::move(head)));
       case Tok::Const:
-      case Tok::Static: return into.globals.push_back(global(std::move(head)));
+      case Tok::Static: return keep(into.globals, global(std::move(head)));
       default: break;
     }
-    if (at_function(p_)) return into.functions.push_back(parse_function(p_, std::move(head), FunctionPlace::Module));
-    if (at_alias(p_)) return into.aliases.push_back(parse_alias(p_, std::move(head)));
+    if (at_function(p_)) return keep(into.functions, parse_function(p_, std::move(head), FunctionPlace::Module));
+    if (at_alias(p_)) return keep(into.aliases, parse_alias(p_, std::move(head)));
     if (skip_unsupported()) return;
     if (is_decorated || head.is_public) p_.expected("a declaration");
     refuse_statement();

@@ -8,7 +8,7 @@ namespace incan::syntax {
 
 struct ParsedFile {
   ast::Module module;
-  /// If so, lines are missing from the tree, and nodes may lack a name or a child: it is not fit to be checked.
+  /// If so, each declaration with an error in it is missing from the tree. The others are whole.
   bool has_syntax_errors = false;
 };
 

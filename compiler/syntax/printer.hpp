@@ -7,7 +7,6 @@
 namespace incan::syntax {
 
 /// One S-expression a line for each declaration, grouped by kind: `(def f (n: int) -> int {(return (+ n 1))})`.
-/// What a syntax error left out is shown as `_`.
 std::string print(const ast::Module& module);
 
 }  // namespace incan::syntax
