@@ -1,1 +1,16 @@
-compiler_sources += files()
+compiler_sources += files(
+  'comparison.cpp',
+  'declared.cpp',
+  'ground_types.cpp',
+  'instantiate.cpp',
+  'json.cpp',
+  'monomorphize.cpp',
+  'operation.cpp',
+  'outline.cpp',
+  'plan.cpp',
+  'primitives.cpp',
+  'runtime_types.cpp',
+  'text.cpp',
+  'unions.cpp',
+  'worklist.cpp',
+)

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "compiler/mono/worklist.hpp"
+
+namespace incan::mono {
+
+struct Instance {
+  sem::Callee callee;
+  Origin origin;
+  bool is_user_code = false;
+  std::vector<ir::FunctionId> bodies;  ///< What each body of the generic function becomes.
+};
+
+/// The monomorphic form of one body of `generic`. Asks the worklist for all that it mentions.
+ir::Body instantiate_body(Worklist& worklist, const Instance& instance, const ir::GenericFunction& generic,
+                          size_t index);
+
+}  // namespace incan::mono
