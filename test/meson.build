@@ -1,6 +1,17 @@
 subdir('unit')
 
 test_python = find_program('python3')
-test_environment = {'PYTHONDONTWRITEBYTECODE': '1'}
+test_environment = {'INCAN': incan.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'}
 
 test('layering', test_python, args: files('tools/layering.py'))
+test('language', test_python, args: [files('tools/language_cases.py'), '--incan', incan], timeout: 1200)
+foreach folder : ['cli', 'tools']
+  test(
+    folder,
+    test_python,
+    args: [files('tools/python_tests.py'), meson.current_source_dir() / folder],
+    env: test_environment,
+    depends: incan,
+    timeout: 600,
+  )
+endforeach

@@ -1,9 +1,10 @@
-doctest_dep = dependency('doctest')
+# Debian describes doctest only to CMake, which the build should not need.
+doctest_dep = cpp.has_header('doctest/doctest.h') ? declare_dependency() : dependency('doctest')
 doctest_main = static_library('doctest_main', 'main.cpp', dependencies: doctest_dep, override_options: ['optimization=0'])
 
 # Each folder adds {name: {'sources': ..., 'dependencies': ...}} and gets the executable unit_NAME.
 unit_suites = {}
-foreach folder : ['receipts', 'incnsem', 'syntax', 'check', 'rules', 'lower', 'mono', 'optimize', 'emit', 'vm']
+foreach folder : ['receipts', 'incnsem', 'syntax', 'check', 'rules', 'lower', 'mono', 'optimize', 'emit', 'vm', 'driver']
   subdir(folder)
 endforeach
 

@@ -1,0 +1,18 @@
+#pragma once
+
+#include "cli/commands/command.hpp"
+
+namespace incan::cli {
+
+struct Invocation {
+  const Command* command = nullptr;  ///< Null if the line names none.
+  Arguments arguments;
+};
+
+/// Finds the command that the words name, and checks the rest against its flags. Throws driver::CommandError.
+Invocation parse_command_line(std::span<const Command> commands, std::vector<std::string> words);
+
+std::string help_text(std::span<const Command> commands);
+std::string help_text(const Command& command);
+
+}  // namespace incan::cli

@@ -1,0 +1,41 @@
+#include <fmt/core.h>
+
+#include "cli/commands/shared_flags.hpp"
+#include "receipts/receipt_reader.hpp"
+#include "receipts/receipt_writer.hpp"
+#include "receipts/support/files.hpp"
+
+namespace incan::cli {
+namespace {
+
+constexpr Flag kReceiptFlags[] = {{"receipt", "PATH", "the receipt to verify"}};
+
+int inspect_backend_selection(const Arguments& arguments, const driver::Console& console) {
+  const auto path = arguments.value("receipt");
+  if (!path) {
+    throw driver::CommandError("`--receipt PATH` is required", "a build leaves one at .incan/backend/receipt.json");
+  }
+  try {
+    const receipts::Receipt receipt = receipts::read_receipt(read_file(*path));
+    console.print(wants_json(arguments) ? receipts::to_json(receipt) : receipts::to_text(receipt));
+  } catch (const receipts::InvalidReceipt& fault) {
+    throw driver::CommandError(fmt::format("'{}' is not a valid receipt: {}", *path, fault.what()));
+  }
+  return 0;
+}
+
+}  // namespace
+
+Command inspect_backend_selection_command() {
+  return {
+      .name = "inspect backend-selection",
+      .operands = "--receipt PATH",
+      .summary = "Verify a build's receipt, and show it",
+      .examples = "  incan inspect backend-selection --receipt .incan/backend/receipt.json\n",
+      .flags = {kReceiptFlags, kFormatFlags},
+      .max_operands = 0,
+      .perform = inspect_backend_selection,
+  };
+}
+
+}  // namespace incan::cli

@@ -1,0 +1,56 @@
+#include "cli/commands/shared_flags.hpp"
+#include "cli/driver/build.hpp"
+#include "cli/driver/traceback.hpp"
+
+namespace incan::cli {
+namespace {
+
+constexpr int kFailureStatus = 101;
+
+constexpr Flag kRunFlags[] = {
+    {"command,c", "CODE", "run CODE in place of a file; statements need no `main` around them"},
+    {"backend", "legacy|replacement", "the backend (default: replacement, the VM)"},
+};
+
+int conclude(const vm::Outcome& outcome, const SourceMap& sources, const driver::Console& console) {
+  if (const auto& failure = outcome.failure) {
+    if (failure->kind == vm::Failure::Kind::Stream) throw driver::CommandError(failure->message);
+    console.complain(failure->message + '\n' + driver::render_traceback(failure->traceback, sources));
+    return kFailureStatus;
+  }
+  if (!outcome.error) return 0;
+  console.complain("Error: " + *outcome.error + '\n');
+  return 1;
+}
+
+int run(const Arguments& arguments, const driver::Console& console) {
+  driver::require_available(backend_of(arguments).value_or(receipts::Backend::Replacement));
+  driver::Input input = input_of(arguments);
+  input.code = arguments.value("command");
+  if (input.code && !arguments.operands.empty()) throw driver::CommandError("give either FILE or `-c CODE`, not both");
+
+  driver::Session session;
+  auto analysis = session.analyse_runnable(input);
+  if (!analysis) return refuse(session, console);
+  const auto module = driver::generate_bytecode(analysis->program, session.sources(), codegen_options_of(arguments));
+  return conclude(vm::run(module, console.out, console.err, {.describe_result = false}), session.sources(), console);
+}
+
+}  // namespace
+
+Command run_command() {
+  return {
+      .name = "run",
+      .operands = "[FILE] [-- ARGS]",
+      .summary = "Run a file, a piece of code, or the project's `main` script",
+      .examples =
+          "  incan run hello.incn\n"
+          "  incan run -c 'println(6 * 7)'\n"
+          "  incan run --features tracing\n",
+      .flags = {kRunFlags, kFeatureFlags, kCodegenFlags, kIgnoredBuildFlags},
+      .takes_program_arguments = true,
+      .perform = run,
+  };
+}
+
+}  // namespace incan::cli

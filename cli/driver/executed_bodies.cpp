@@ -1,0 +1,101 @@
+#include "cli/driver/executed_bodies.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <unordered_map>
+
+#include "compiler/ir/printer.hpp"
+#include "compiler/ir/walk.hpp"
+
+namespace incan::driver {
+namespace {
+
+bool can_fail(const ir::Statement& statement) {
+  bool indexes = false;
+  ir::for_each_place(statement, [&](const ir::Place& place) {
+    indexes |=
+        std::ranges::any_of(place.path, [](const ir::Step& step) { return step.kind == ir::Step::Kind::Element; });
+  });
+  switch (statement.op) {
+    case ir::Op::Add:
+    case ir::Op::Subtract:
+    case ir::Op::Multiply:
+    case ir::Op::Divide:
+    case ir::Op::FloorDivide:
+    case ir::Op::Modulo:
+    case ir::Op::Power:
+    case ir::Op::ShiftLeft:
+    case ir::Op::ShiftRight:
+    case ir::Op::Negate:
+    case ir::Op::Fail: return true;
+    case ir::Op::Intrinsic:
+      return indexes ||
+             incnsem::effect_of(static_cast<incnsem::Intrinsic>(statement.index)) == incnsem::IntrinsicEffect::Fails;
+    default: return indexes;
+  }
+}
+
+}  // namespace
+
+std::vector<ir::FunctionId> executed_bodies(const ir::Program& analysed, const ir::Program& optimised,
+                                            std::span<const incnsem::FunctionId> executed) {
+  // The optimiser renumbers functions; the emitter does not.
+  std::unordered_map<std::string_view, ir::FunctionId> unlisted;
+  for (size_t index = 0; index < analysed.functions.size(); ++index) {
+    unlisted.emplace(analysed.functions[ir::FunctionId(index)].identity, index);
+  }
+  std::vector<ir::FunctionId> bodies;
+  const auto list = [&](uint32_t index) {
+    if (auto found = unlisted.extract(optimised.functions[ir::FunctionId(index)].identity)) {
+      bodies.push_back(found.mapped());
+    }
+  };
+  for (const incnsem::FunctionId function : executed) {
+    list(function.index);
+    for (const auto& call : optimised.functions[ir::FunctionId(function.index)].body.inlined) list(call.function);
+  }
+  return bodies;
+}
+
+std::vector<receipts::OwnershipRead> ownership_reads(const ir::Program& program,
+                                                     std::span<const ir::FunctionId> bodies) {
+  std::vector<receipts::OwnershipRead> reads;
+  // One read in the source can stand in several statements, and in each instance of a generic function.
+  std::set<std::pair<Span, ir::Ownership>> seen;
+  for (const ir::FunctionId id : bodies) {
+    const ir::Body& body = program.functions[id].body;
+    if (body.hidden) continue;
+    ir::for_each_statement(body.statements, [&](const ir::Statement& statement) {
+      ir::for_each_read(statement, [&](const ir::Read& read) {
+        if (!read.span.file || !seen.emplace(read.span, read.ownership).second) return;
+        reads.push_back(
+            {read.span.start, read.span.end, ir::name_of(read.ownership), read.ownership == ir::Ownership::Move});
+      });
+    });
+  }
+  return reads;
+}
+
+std::vector<std::string> runtime_requirements(const ir::Program& program, std::span<const ir::FunctionId> bodies) {
+  std::vector<std::string> requirements;
+  const auto require = [&](std::string_view name) {
+    if (std::ranges::find(requirements, name) == requirements.end()) requirements.emplace_back(name);
+  };
+  for (const ir::FunctionId id : bodies) {
+    const ir::Body& body = program.functions[id].body;
+    const auto is_managed = [&](const ir::Local& local) { return program.types.is_managed(local.type); };
+    if (std::ranges::any_of(body.locals, is_managed)) require("allocator");
+    ir::for_each_statement(body.statements, [&](const ir::Statement& statement) {
+      if (can_fail(statement)) require("panic_strategy");
+      if (statement.op != ir::Op::Intrinsic) return;
+      const auto intrinsic = static_cast<incnsem::Intrinsic>(statement.index);
+      if (incnsem::effect_of(intrinsic) == incnsem::IntrinsicEffect::Effect) require("hosted_std");
+      require(fmt::format("runtime_helper({})", incnsem::name_of(intrinsic)));
+    });
+  }
+  return requirements;
+}
+
+}  // namespace incan::driver

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <span>
+#include <string>
+#include <vector>
+
+#include "compiler/ir/program.hpp"
+#include "incnsem/bytecode.hpp"
+#include "receipts/evidence_log.hpp"
+
+// What the evidence says of the code that ran. It is read from Body IR afterwards, so it costs a run nothing.
+namespace incan::driver {
+
+/// The functions of `analysed` behind the bytecode that ran, in order of first call. One that the optimiser inlined
+/// counts from when its host was called.
+std::vector<ir::FunctionId> executed_bodies(const ir::Program& analysed, const ir::Program& optimised,
+                                            std::span<const incnsem::FunctionId> executed);
+
+/// Each read in the user's own code, once.
+std::vector<receipts::OwnershipRead> ownership_reads(const ir::Program& program,
+                                                     std::span<const ir::FunctionId> bodies);
+
+/// What the bodies need of a runtime, in the order first seen.
+std::vector<std::string> runtime_requirements(const ir::Program& program, std::span<const ir::FunctionId> bodies);
+
+}  // namespace incan::driver

@@ -1,0 +1,56 @@
+#include "cli/driver/report.hpp"
+
+#include "receipts/receipt_writer.hpp"
+
+namespace incan::driver {
+namespace {
+
+/// On one line: a line for each byte would make the report ten times the size of the output.
+void write_bytes(JsonWriter& json, std::string_view bytes) {
+  JsonWriter numbers(JsonWriter::Style::Compact);
+  numbers.begin_array();
+  for (const char byte : bytes) numbers.value(static_cast<unsigned char>(byte));
+  json.raw(numbers.end_array().text());
+}
+
+void write_execution(JsonWriter& json, const ExecutionReport& report) {
+  json.begin_object();
+  json.field("result", report.run.result);
+  json.field("result_type", report.run.result_type);
+  json.field("output_identity", report.receipt.output_identity);
+  write_bytes(json.key("stdout_bytes"), report.transcript.stdout_bytes);
+  write_bytes(json.key("stderr_bytes"), report.transcript.stderr_bytes);
+  json.key("emitted_output").array(report.transcript.printed_lines);
+  json.field("body_snapshot", report.body_snapshot);
+  json.key("ownership_reads").begin_array();
+  for (const auto& read : report.run.ownership_reads) receipts::write_json(json, read);
+  json.end_array();
+  json.key("runtime_requirements").begin_array();
+  for (const auto& name : report.run.runtime_requirements) json.begin_object().field("requirement", name).end_object();
+  json.end_array();
+  // Tasks and packages are refused before a run, so no run has used any.
+  json.key("task_lifecycle").begin_array().end_array();
+  json.field("package_declarations_decoded", 0);
+  json.field("package_payload_bytes_read", 0);
+  json.field("package_content_bytes_verified", 0);
+  json.end_object();
+}
+
+}  // namespace
+
+std::string to_json(const ExecutionReport& report) {
+  JsonWriter json;
+  json.begin_object();
+  json.field("schema_version", "incan.replacement_execution.v1");
+  json.field("compiler_version", report.receipt.compiler_version);
+  json.field("status", "success");
+  json.field("mode", "executable");
+  json.field("entrypoint", report.entrypoint);
+  receipts::write_json(json.key("backend"), report.receipt);
+  if (const auto& module = report.receipt.semantic_module) receipts::write_json(json.key("semantic_module"), *module);
+  write_execution(json.key("replacement_execution"), report);
+  json.key("timings_ms").begin_object().field("total", report.duration.count()).end_object();
+  return json.end_object().text() + '\n';
+}
+
+}  // namespace incan::driver

@@ -1,0 +1,137 @@
+#include "cli/driver/session.hpp"
+
+#include <fmt/core.h>
+
+#include <filesystem>
+#include <set>
+#include <tuple>
+
+#include "cli/driver/snippet.hpp"
+#include "compiler/check/checker.hpp"
+#include "compiler/emit/ownership.hpp"
+#include "compiler/mono/monomorphize.hpp"
+#include "receipts/support/files.hpp"
+
+namespace incan::driver {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool is_folder(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+std::optional<std::string> existing_source(const modules::Manifest& manifest, std::string_view name) {
+  const fs::path path = (fs::path(manifest.source_root) / name).lexically_normal();
+  std::error_code ignored;
+  return fs::exists(path, ignored) ? std::optional(path.string()) : std::nullopt;
+}
+
+std::optional<std::string> main_script(const modules::Manifest& manifest) {
+  const auto script = manifest.scripts.find("main");
+  return script != manifest.scripts.end() ? script->second : existing_source(manifest, "main.incn");
+}
+
+std::set<std::string> all_entries(const modules::Manifest& manifest) {
+  std::set<std::string> entries;
+  for (const auto& [name, path] : manifest.scripts) entries.insert(path);
+  for (const auto& path : {main_script(manifest), existing_source(manifest, "lib.incn")}) {
+    if (path) entries.insert(*path);
+  }
+  return entries;
+}
+
+void report_no_entry(const Input& input, const modules::Manifest& manifest, Diagnostics& diagnostics) {
+  diagnostics
+      .report(Code::Tooling, {},
+              manifest.path.empty() ? fmt::format("there is no loaf.toml or main.incn in '{}'", input.path)
+                                    : fmt::format("'{}' names no `main` script", manifest.path))
+      .hint("give the path of a source file, or set `main = \"src/main.incn\"` under [project.scripts] in loaf.toml");
+}
+
+std::optional<EntryFault> entry_fault_of(const sem::Program& program, const std::string& path) {
+  if (!program.main) return EntryFault{fmt::format("'{}' has no `main` function", path)};
+  const sem::Function& main = program.functions[program.main];
+  if (!main.parameters.empty()) return EntryFault{"`main` must take no arguments", main.span};
+  if (!main.type_params.empty()) return EntryFault{"`main` must have no type parameters", main.span};
+  return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Analysis> Session::analyse(const Input& input) {
+  const auto workspace = open(input);
+  if (!workspace) return std::nullopt;
+  if (input.code) return analyse_text(*workspace, "<code>", complete_snippet(*input.code), diagnostics_);
+  const auto path = is_folder(input.path) ? main_script(workspace->manifest) : input.path;
+  if (path) return analyse_file(*workspace, *path, diagnostics_);
+  report_no_entry(input, workspace->manifest, diagnostics_);
+  return std::nullopt;
+}
+
+std::optional<Analysis> Session::analyse_runnable(const Input& input) {
+  auto analysis = analyse(input);
+  if (!analysis || !analysis->entry_fault) return analysis;
+  diagnostics_.report(Code::Tooling, analysis->entry_fault->span, analysis->entry_fault->message)
+      .hint("a program starts at `def main() -> None:`");
+  return std::nullopt;
+}
+
+void Session::check(const Input& input) {
+  const auto workspace = open(input);
+  if (!workspace) return;
+  const auto entries = is_folder(input.path) ? all_entries(workspace->manifest) : std::set{input.path};
+  if (entries.empty()) report_no_entry(input, workspace->manifest, diagnostics_);
+
+  // Each entry is a program of its own, but a fault in a module that several import is reported once.
+  std::set<std::tuple<fs::path, uint32_t, std::string>> reported;
+  for (const std::string& entry : entries) {
+    Diagnostics found;
+    analyse_file(*workspace, entry, found);
+    for (const Diagnostic& diagnostic : found.sorted()) {
+      const fs::path file = diagnostic.span.file ? sources_[diagnostic.span.file].path : "";
+      if (reported.emplace(file.lexically_normal(), diagnostic.span.start, diagnostic.message).second) {
+        diagnostics_.report(diagnostic.code, diagnostic.span, {}) = diagnostic;
+      }
+    }
+  }
+}
+
+std::optional<Session::Workspace> Session::open(const Input& input) {
+  auto manifest = modules::load_manifest(input.path, sources_, diagnostics_);
+  if (!manifest) return std::nullopt;
+  auto project = modules::select_features(*manifest, input.features, diagnostics_);
+  if (!project) return std::nullopt;
+  return Workspace{std::move(*manifest), std::move(*project)};
+}
+
+std::optional<Analysis> Session::analyse_file(const Workspace& workspace, const std::string& path,
+                                              Diagnostics& diagnostics) {
+  std::string text;
+  try {
+    text = read_file(path);
+  } catch (const FileError& error) {
+    diagnostics.report(Code::Tooling, {}, error.what());
+    return std::nullopt;
+  }
+  return analyse_text(workspace, path, std::move(text), diagnostics);
+}
+
+std::optional<Analysis> Session::analyse_text(const Workspace& workspace, std::string path, std::string text,
+                                              Diagnostics& diagnostics) {
+  modules::ModuleLoader loader(sources_, diagnostics, workspace.project);
+  const modules::ModuleId entry = loader.add_entry(std::move(path), std::move(text));
+  const auto library = check::check_program(loader, entry, diagnostics);
+  if (diagnostics.error_count() > 0) return std::nullopt;
+
+  const FileId file = loader[entry].file;
+  auto entry_fault = entry_fault_of(library->program(), sources_[file].path);
+  if (entry_fault) library->program().main = {};
+  auto program = mono::monomorphize(*library, diagnostics);
+  if (!program || diagnostics.error_count() > 0) return std::nullopt;
+  emit::infer_ownership(*program);
+  return Analysis{std::move(*program), file, workspace.manifest.root, std::move(entry_fault)};
+}
+
+}  // namespace incan::driver

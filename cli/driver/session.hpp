@@ -1,0 +1,60 @@
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "compiler/ir/program.hpp"
+#include "compiler/modules/manifest.hpp"
+
+namespace incan::driver {
+
+/// The program that a command works on.
+struct Input {
+  std::string path = ".";           ///< A source file, or a folder of a project.
+  std::optional<std::string> code;  ///< Source given on the command line; it belongs to the project at `path`.
+  modules::FeatureFlags features;
+};
+
+/// Why a program that checks cannot be started.
+struct EntryFault {
+  std::string message;
+  Span span;
+};
+
+/// A checked program, as monomorphic Body IR with its ownership facts.
+struct Analysis {
+  ir::Program program;
+  FileId entry;
+  std::string project_root;
+  std::optional<EntryFault> entry_fault;
+};
+
+/// Takes source through the front end, and keeps the text and diagnostics of all that it read.
+class Session {
+ public:
+  /// The file, the code, or the project's `main` script. Nothing if an error was reported.
+  std::optional<Analysis> analyse(const Input& input);
+  /// As `analyse`, but also reports a program that cannot be started.
+  std::optional<Analysis> analyse_runnable(const Input& input);
+  /// Reports on the file, or on all the project's scripts and its library.
+  void check(const Input& input);
+
+  const SourceMap& sources() const { return sources_; }
+  const Diagnostics& diagnostics() const { return diagnostics_; }
+
+ private:
+  struct Workspace {
+    modules::Manifest manifest;
+    modules::Project project;
+  };
+
+  std::optional<Workspace> open(const Input& input);
+  std::optional<Analysis> analyse_file(const Workspace& workspace, const std::string& path, Diagnostics& diagnostics);
+  std::optional<Analysis> analyse_text(const Workspace& workspace, std::string path, std::string text,
+                                       Diagnostics& diagnostics);
+
+  SourceMap sources_;
+  Diagnostics diagnostics_;
+};
+
+}  // namespace incan::driver

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <span>
+#include <string>
+
+#include "compiler/source/source_map.hpp"
+#include "vm/vm.hpp"
+
+namespace incan::driver {
+
+/// Each frame's place and source line, outermost first. Recursion is folded, and the middle of what is still long is
+/// left out. Empty if there are no frames.
+std::string render_traceback(std::span<const vm::TraceFrame> frames, const SourceMap& sources);
+
+}  // namespace incan::driver

@@ -1,0 +1,93 @@
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdlib>
+
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
+
+#include "cli/commands/command_line.hpp"
+#include "cli/driver/large_stack.hpp"
+#include "cli/driver/version.hpp"
+#include "receipts/support/files.hpp"
+
+namespace incan::cli {
+namespace {
+
+void prepare_process() {
+  // A closed pipe or a file size limit then fails the write, and is reported like any other error.
+  std::signal(SIGPIPE, SIG_IGN);
+  std::signal(SIGXFSZ, SIG_IGN);
+#ifdef __GLIBC__
+  // Only one thread works at a time, and a second arena would grow by a system call for every few pages.
+  mallopt(M_ARENA_MAX, 1);
+#endif
+}
+
+std::string_view environment(const char* name) {
+  const char* value = std::getenv(name);
+  return value ? value : "";
+}
+
+Colour colour_for(const std::string& choice) {
+  if (choice != "auto") return Colour{choice == "always"};
+  return Colour{environment("NO_COLOR").empty() && environment("TERM") != "dumb" && isatty(STDERR_FILENO) == 1};
+}
+
+int dispatch(std::vector<std::string> words, driver::Console& console) {
+  const Command commands[] = {run_command(),
+                              check_command(),
+                              build_command(),
+                              explain_command(),
+                              inspect_backend_selection_command(),
+                              inspect_ir_command(),
+                              inspect_bytecode_command()};
+  const Invocation invocation = parse_command_line(commands, std::move(words));
+  const Command* command = invocation.command;
+  const Arguments& arguments = invocation.arguments;
+  console.colour = colour_for(arguments.value("color").value_or("auto"));
+
+  if (arguments.has("help")) {
+    console.print(command ? help_text(*command) : help_text(commands));
+    return 0;
+  }
+  if (arguments.has("version")) {
+    console.print(fmt::format("incan {}\n", driver::kVersion));
+    return 0;
+  }
+  if (!command) {
+    console.complain(help_text(commands));
+    return 1;
+  }
+  return driver::on_large_stack([&] { return command->perform(arguments, console); });
+}
+
+void report(const driver::Console& console, std::string message, std::string hint = {}) {
+  Diagnostic diagnostic{.code = Code::Tooling, .message = std::move(message)};
+  console.complain(render_text(diagnostic.hint(std::move(hint)), SourceMap(), console.colour));
+}
+
+}  // namespace
+}  // namespace incan::cli
+
+int main(int argc, char** argv) {
+  using namespace incan;
+  cli::prepare_process();
+  driver::DescriptorWriter out(STDOUT_FILENO);
+  driver::DescriptorWriter err(STDERR_FILENO);
+  driver::Console console{out, err};
+  try {
+    return cli::dispatch({argv + (argc > 0), argv + argc}, console);
+  } catch (const driver::CommandError& error) {
+    cli::report(console, error.what(), error.hint());
+  } catch (const FileError& error) {
+    cli::report(console, error.what());
+  } catch (const std::bad_alloc&) {
+    cli::report(console, "out of memory");
+  } catch (const std::exception& error) {
+    console.complain(fmt::format("internal error: {}\nThis is a fault in incan, not in your program.\n", error.what()));
+  }
+  return 1;
+}

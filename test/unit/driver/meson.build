@@ -1,0 +1,3 @@
+unit_suites += {
+  'driver': {'sources': files('build_test.cpp', 'traceback_test.cpp'), 'dependencies': driver_dep},
+}
