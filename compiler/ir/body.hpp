@@ -87,7 +87,8 @@ struct Local {
 
 /// A call that the optimiser replaced by the callee's statements, kept for tracebacks.
 struct InlinedCall {
-  uint32_t function = 0;
+  std::string name;  ///< The callee's, which may be gone from the program.
+  bool hidden = false;
   Span call;
   InlinedId parent;
 };

@@ -1,1 +1,17 @@
-compiler_sources += files('optimize.cpp')
+compiler_sources += files(
+  'dependencies.cpp',
+  'facts.cpp',
+  'fold_constants.cpp',
+  'forward_temporaries.cpp',
+  'fuse_generators.cpp',
+  'hoist_invariants.cpp',
+  'inline_calls.cpp',
+  'optimize.cpp',
+  'propagate_values.cpp',
+  'remove_dead_code.cpp',
+  'remove_unused_functions.cpp',
+  'simplify_flow.cpp',
+  'splice.cpp',
+  'split_records.cpp',
+  'thread_jumps.cpp',
+)

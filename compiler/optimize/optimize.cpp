@@ -1,7 +1,58 @@
 #include "compiler/optimize/optimize.hpp"
 
-namespace incan::optimize {
+#include "compiler/optimize/dependencies.hpp"
+#include "compiler/optimize/facts.hpp"
+#include "compiler/optimize/passes.hpp"
 
-void optimize(ir::Program& /*program*/) {}
+namespace incan::optimize {
+namespace {
+
+/// A chain of iterator adapters takes a round for each link. Most functions need one.
+constexpr int kMostRounds = 16;
+
+/// Nothing can tell when a generator is released as long as no value does anything on release. Types that do, such as
+/// guards and files, will need the Drops of whatever can hold them to stay.
+void remove_drops(ir::Block& block) {
+  std::erase_if(block, [](const ir::Statement& statement) { return statement.op == ir::Op::Drop; });
+  for (ir::Statement& statement : block) {
+    for (ir::Block& nested : statement.blocks) remove_drops(nested);
+  }
+}
+
+bool clean_up(const ir::Program& program, ir::Body& body) {
+  simplify_flow(body);
+  bool progress = propagate_values(program, body);
+  if (progress) simplify_flow(body);
+  remove_dead_code(program, body);
+  forward_temporaries(program, body);
+  return progress;
+}
+
+void optimize_body(const ir::Program& program, const Sizes& sizes, ir::Body& body) {
+  remove_drops(body.statements);
+  for (int round = 1;; ++round) {
+    bool progress = inline_calls(program, sizes, body);
+    progress |= clean_up(program, body);
+    if (round == kMostRounds) break;
+    // Each of these wants a clean body, and leaves one that is not.
+    progress |= thread_jumps(program, body) || fuse_generators(program, sizes, body) || split_records(program, body);
+    if (!progress) break;
+  }
+  hoist_invariants(program, body);
+  remove_unused_locals(body);
+  ir::for_each_statement(body.statements, ir::reset_ownership);
+}
+
+}  // namespace
+
+void optimize(ir::Program& program) {
+  Sizes sizes(program.functions.size());
+  for (ir::FunctionId id : dependencies_first(program)) {
+    ir::Body& body = program.functions[id].body;
+    optimize_body(program, sizes, body);
+    sizes[id.index] = size_of(body.statements);
+  }
+  remove_unused_functions(program);
+}
 
 }  // namespace incan::optimize
