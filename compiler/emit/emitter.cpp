@@ -210,7 +210,7 @@ class BodyEmitter {
   std::vector<uint32_t> writes_;  ///< For each local, how many places in the code give it a value.
 };
 
-incnsem::Function header_of(const ir::Program& program, const ir::Function& source, ModuleTables& tables) {
+incnsem::Function header_of(const ir::Function& source, ModuleTables& tables) {
   const ir::Body& body = source.body;
   incnsem::Function function{.identity = source.identity,
                              .name = body.name,
@@ -221,9 +221,8 @@ incnsem::Function header_of(const ir::Program& program, const ir::Function& sour
   for (const ir::Local& local : body.locals) function.registers.push_back(local.type);
   for (size_t i = 0; i < body.parameter_count; ++i) function.parameters.push_back(body.locals[i].passing);
   for (const ir::InlinedCall& call : body.inlined) {
-    const ir::Body& callee = program.functions[ir::FunctionId(call.function)].body;
     function.inlined.push_back(
-        {callee.name, callee.hidden, tables.location(call.call), incnsem::InlinedId(call.parent.index)});
+        {call.name, call.hidden, tables.location(call.call), incnsem::InlinedId(call.parent.index)});
   }
   return function;
 }
@@ -237,7 +236,7 @@ incnsem::Module emit(const ir::Program& program, const SourceMap& sources) {
   ModuleTables tables(module, sources);
   const std::vector<bool> scoped_types = find_scoped_types(program.types);
   for (const ir::Function& source : program.functions) {
-    incnsem::Function function = header_of(program, source, tables);
+    incnsem::Function function = header_of(source, tables);
     const Liveness liveness(program, source.body, scoped_types);
     function.code = BodyEmitter(program, source.body, liveness, tables, function).emit();
     module.functions.push_back(std::move(function));

@@ -35,6 +35,7 @@ struct Step {
   uint32_t index = 0;
   uint32_t variant = 0;
   LocalId position;
+  bool in_range = false;  ///< Of an Element that is known to exist.
 
   bool operator==(const Step&) const = default;
 };

@@ -16,8 +16,9 @@ bool may_overlap(const Place& a, const Place& b) {
   return true;
 }
 
-bool has_element(const Place& place) {
-  return std::ranges::any_of(place.path, [](const Step& step) { return step.kind == Step::Kind::Element; });
+bool can_fail(const Place& place) {
+  return std::ranges::any_of(place.path,
+                             [](const Step& step) { return step.kind == Step::Kind::Element && !step.in_range; });
 }
 
 bool consumes(const Statement& statement, size_t operand) {

@@ -64,7 +64,7 @@ inline bool same_root(const Place& a, const Place& b) { return a.local == b.loca
 bool may_overlap(const Place& a, const Place& b);
 
 /// Whether reaching the place can be an IndexError.
-bool has_element(const Place& place);
+bool can_fail(const Place& place);
 
 /// Whether the statement takes a value of its own from that operand, unless it is lent.
 bool consumes(const Statement& statement, size_t operand);

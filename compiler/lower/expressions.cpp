@@ -84,7 +84,7 @@ void lower_read(Frame& frame, sem::ExprId id, Destination destination) {
   ir::Place place = locate(frame, id);
   frame.build.span = expr.span;
   if (!is_place(frame, expr)) return frame.deliver(destination, expr.type, ir::Op::Cast, {ir::read(place)});
-  if (destination.kind == Destination::Kind::Nowhere && ir::has_element(place)) {
+  if (destination.kind == Destination::Kind::Nowhere && ir::can_fail(place)) {
     frame.build.copy(expr.type, ir::read(place));
   }
   frame.deliver(destination, ir::read(place));

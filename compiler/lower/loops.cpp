@@ -17,6 +17,7 @@ using sem::ExprKind;
 struct Cursor {
   const sem::Expr* source = nullptr;
   ir::Place collection;  ///< Or the string or generator.
+  bool is_live = false;  ///< Whether the loop's body may change `collection`.
   ir::Operand start = ir::int_constant(0);
   ir::Operand stop;
   ir::Operand step = ir::int_constant(1);
@@ -85,6 +86,7 @@ class ForLowering {
     later |= frame_.effects(loop_.operands[1]);
     later.writes |= has_view(frame_, loop_.patterns[0]);
     if (viewed && (kind == ExprKind::OverElements || kind == ExprKind::OverValues)) {
+      cursor.is_live = true;
       pin_positions(frame_, place);
     } else if (!place.path.empty() || frame_.can_change(place, later)) {
       place = ir::place_of(build_.copy(frame_[id].type, ir::read(place)));
@@ -130,6 +132,7 @@ class ForLowering {
     if (cursor.source->kind == ExprKind::OverKeys) return key_copy(cursor, at);
     if (cursor.source->kind == ExprKind::OverValues) return ir::value_of(cursor.collection, at);
     ir::Place element = ir::element_of(cursor.collection, at);
+    element.path.back().in_range = !cursor.is_live;
     if (frame_.types().kind(frame_[cursor.source->operands[0]].type) != sem::TypeKind::Bytes) return element;
     return ir::place_of(build_.compute(Op::Cast, sem::kInt, {ir::read(element)}));
   }

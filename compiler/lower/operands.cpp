@@ -55,7 +55,7 @@ void collect_pieces(const Frame& frame, const sem::Expr& concat, std::vector<sem
 
 void keep_value(Frame& frame, ir::Operand& value, TypeId type, Effects later) {
   auto* read = std::get_if<ir::Read>(&value);
-  if (read && (frame.can_change(read->place, later) || (later.acts && ir::has_element(read->place)))) {
+  if (read && (frame.can_change(read->place, later) || (later.acts && ir::can_fail(read->place)))) {
     copy_to_temporary(frame, *read, type);
   }
 }

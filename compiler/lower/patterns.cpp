@@ -207,7 +207,7 @@ class MatchLowering {
     bool read_at_once = !match_.patterns.empty() && pattern(0).kind == PatternKind::Variant;
     if (viewed) {
       pin_positions(frame_, place);
-    } else if (frame_.can_change(place, guards) || (ir::has_element(place) && !read_at_once)) {
+    } else if (frame_.can_change(place, guards) || (ir::can_fail(place) && !read_at_once)) {
       place = ir::place_of(frame_.build.copy(subject().type, ir::read(place)));
     }
     return {subject().type, std::move(place)};

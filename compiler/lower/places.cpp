@@ -158,7 +158,7 @@ void pin_positions(Frame& frame, ir::Place& place, Effects later) {
 
 void secure_place(Frame& frame, ir::Place& place, TypeId type, Effects later) {
   pin_positions(frame, place, later);
-  if (!later.calls || !ir::has_element(place)) return;
+  if (!later.calls || !ir::can_fail(place)) return;
   sem::TypeKind kind = frame.types().kind(type);
   if (kind >= sem::TypeKind::Bytes && kind <= sem::TypeKind::Dict) {
     frame.build.compute(ir::Op::Length, sem::kInt, {ir::read(place)});

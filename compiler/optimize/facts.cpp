@@ -36,7 +36,7 @@ size_t size_of(const ir::Block& block) {
 
 bool is_pure(const ir::Program& program, const ir::Body& body, const ir::Statement& statement) {
   ir::LocalId target = defined_by(statement);
-  if (!target || is_lent_parameter(body, target) || reads_element(statement)) return false;
+  if (!target || is_lent_parameter(body, target) || reads_can_fail(statement)) return false;
   TypeKind kind = program.types[body[target].type].kind;
   bool must_be_finite = kind == TypeKind::F32 || kind == TypeKind::F64;
   switch (statement.op) {
@@ -58,9 +58,9 @@ bool is_pure(const ir::Program& program, const ir::Body& body, const ir::Stateme
   }
 }
 
-bool reads_element(const ir::Statement& statement) {
+bool reads_can_fail(const ir::Statement& statement) {
   bool found = false;
-  ir::for_each_read(statement, [&](const ir::Read& read) { found |= ir::has_element(read.place); });
+  ir::for_each_read(statement, [&](const ir::Read& read) { found |= ir::can_fail(read.place); });
   return found;
 }
 

@@ -51,7 +51,7 @@ size_t size_of(const ir::Block& block);
 /// Whether the statement does nothing but give its target a value: it cannot fail, jump, or change anything else.
 bool is_pure(const ir::Program& program, const ir::Body& body, const ir::Statement& statement);
 
-bool reads_element(const ir::Statement& statement);
+bool reads_can_fail(const ir::Statement& statement);
 bool has_only_fields(const ir::Place& place);
 inline bool is_lent_parameter(const ir::Body& body, ir::LocalId local) {
   return body[local].passing == ir::Passing::Lent;

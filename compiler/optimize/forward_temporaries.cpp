@@ -60,13 +60,13 @@ class Forwarder {
     return false;
   }
 
-  /// `t = xs[i]; f(t)` becomes `f(xs[i])`, which takes no copy where the user only reads.
+  /// `t = a.b; f(t)` becomes `f(a.b)`, which takes no copy where the user only reads.
   bool forward_source(const ir::Statement& copy, ir::Statement& user) const {
     ir::LocalId temporary = defined_by(copy);
     const auto* source = copy.op == Op::Use ? std::get_if<ir::Read>(copy.operands.data()) : nullptr;
     if (!source || !is_temporary(temporary)) return false;
     if (program_.types[body_[temporary].type].kind < incnsem::TypeKind::Str) return false;
-    if (ir::has_element(source->place) && (copy.inlined != user.inlined || reads_element(user))) return false;
+    if (ir::can_fail(source->place)) return false;  // The failure would move to the user's span.
     if (std::ranges::any_of(user.operands, ir::is_lent) || (user.target && !user.target->is_local())) return false;
     // A callee may change what it is given, which is a copy for as long as the root still holds it.
     bool runs_code =
@@ -74,7 +74,7 @@ class Forwarder {
     if (runs_code && source->place.local.index >= body_.parameter_count) return false;
     for (ir::Operand& operand : user.operands) {
       auto* read = std::get_if<ir::Read>(&operand);
-      if (!read || read->place.local != temporary || ir::has_element(read->place)) continue;
+      if (!read || read->place.local != temporary) continue;
       std::vector<ir::Step> rest = std::move(read->place.path);
       *read = *source;
       read->place.path.insert(read->place.path.end(), rest.begin(), rest.end());

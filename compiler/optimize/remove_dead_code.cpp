@@ -10,7 +10,7 @@ bool is_dead(const ir::Program& program, const ir::Body& body, const std::vector
              const ir::Statement& statement) {
   if (statement.op == ir::Op::If || statement.op == ir::Op::Switch) {
     return !statement.blocks.empty() && std::ranges::all_of(statement.blocks, &ir::Block::empty) &&
-           !reads_element(statement);
+           !reads_can_fail(statement);
   }
   ir::LocalId target = defined_by(statement);
   if (!target) return false;

@@ -77,7 +77,7 @@ class FlowSimplifier {
     }
     ir::Block rest = open_arms == 1 ? std::exchange(*open_arm, {}) : ir::Block();
     bool is_empty = std::ranges::all_of(branch.blocks, &ir::Block::empty);
-    if (!is_empty || branch.blocks.empty() || reads_element(branch)) output.push_back(std::move(branch));
+    if (!is_empty || branch.blocks.empty() || reads_can_fail(branch)) output.push_back(std::move(branch));
     append(output, std::move(rest));
     return open_arms > 0;
   }
