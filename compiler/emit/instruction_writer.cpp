@@ -1,7 +1,5 @@
 #include "compiler/emit/instruction_writer.hpp"
 
-#include <algorithm>
-
 #include "compiler/emit/operands.hpp"
 #include "compiler/ir/walk.hpp"
 
@@ -78,14 +76,11 @@ void InstructionWriter::keep_only(const IndexSet& live) {
 }
 
 IndexSet InstructionWriter::write(const ir::Statement& statement, Opcode opcode, std::vector<Label> jumps) {
-  WriteBacks write_backs;
-  incnsem::Instruction instruction{
-      .opcode = opcode, .operands = operands_of(statement, write_backs), .jumps = std::move(jumps)};
+  incnsem::Instruction instruction{.opcode = opcode, .operands = operands_of(statement), .jumps = std::move(jumps)};
   if (incnsem::info_of(opcode).index != incnsem::IndexForm::None) instruction.index = statement.index;
   IndexSet held_at_jump = held;
 
-  const bool by_way_of_register =
-      statement.target && (!write_backs.empty() || !can_write_directly(statement, *statement.target));
+  const bool by_way_of_register = statement.target && !can_write_directly(statement, *statement.target);
   if (by_way_of_register) {
     instruction.target = new_register(ir::type_of(program_, body_, *statement.target));
   } else if (statement.target) {
@@ -96,8 +91,6 @@ IndexSet InstructionWriter::write(const ir::Statement& statement, Opcode opcode,
   const Place written = instruction.target;
   add(std::move(instruction));
   note_written(written);
-
-  for (const auto& [place, temporary] : write_backs) assign(place, take(temporary));
   if (by_way_of_register) assign(translate(*statement.target), take(written));
   return held_at_jump;
 }
@@ -155,25 +148,15 @@ void InstructionWriter::note_written(const Place& target) {
   }
 }
 
-std::vector<Operand> InstructionWriter::operands_of(const ir::Statement& statement, WriteBacks& write_backs) {
+std::vector<Operand> InstructionWriter::operands_of(const ir::Statement& statement) {
   std::vector<Operand> operands;
-  std::vector<const ir::Place*> lent;
   IndexSet dying;
   for (size_t i = 0; i < statement.operands.size(); ++i) {
     const ir::Operand& source = statement.operands[i];
     const auto* read = std::get_if<ir::Read>(&source);
     const Passing passing = passing_of(program_, statement, i);
-    if (!read) {
+    if (!read || passing == Passing::Lent) {
       operands.push_back(operand(source));
-    } else if (passing == Passing::Lent) {
-      const auto overlaps = [&](const ir::Place* other) { return conflicts(read->place, *other); };
-      if (std::any_of(lent.begin(), lent.end(), overlaps)) {
-        write_backs.emplace_back(translate(read->place), save(source));
-        operands.push_back({Mode::Lend, write_backs.back().second});
-      } else {
-        lent.push_back(&read->place);
-        operands.push_back(operand(source));
-      }
     } else if (read->ownership == Ownership::MutBorrow) {  // The generator that Next advances.
       operands.push_back({Mode::Borrow, read->place.global ? save(source) : translate(read->place)});
     } else if (passing == Passing::Borrowed && read->ownership == Ownership::Clone) {

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <utility>
 #include <vector>
 
 #include "compiler/emit/assembler.hpp"
@@ -38,14 +37,11 @@ class InstructionWriter {
   incnsem::Place save(const ir::Operand& operand);
 
  private:
-  /// Places whose values were lent by way of a register, and those registers.
-  using WriteBacks = std::vector<std::pair<incnsem::Place, incnsem::Place>>;
-
   incnsem::Place new_register(ir::TypeId type);
   incnsem::Operand take(const incnsem::Place& temporary);
   void assign(incnsem::Place target, incnsem::Operand value);
   void note_written(const incnsem::Place& target);
-  std::vector<incnsem::Operand> operands_of(const ir::Statement& statement, WriteBacks& write_backs);
+  std::vector<incnsem::Operand> operands_of(const ir::Statement& statement);
   bool clones_from_dying_local(const ir::Statement& statement, const ir::Read& read) const;
   bool can_write_directly(const ir::Statement& statement, const ir::Place& target) const;
   ir::TypeId discarded_type(const ir::Statement& statement);

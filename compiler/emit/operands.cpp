@@ -14,12 +14,4 @@ ir::Passing passing_of(const ir::Program& program, const ir::Statement& statemen
   return ir::consumes(statement, operand) ? ir::Passing::Owned : ir::Passing::Borrowed;
 }
 
-bool conflicts(const ir::Place& a, const ir::Place& b) {
-  if (!ir::same_root(a, b)) return false;
-  for (size_t i = 0; i < a.path.size() && i < b.path.size() && a.path[i].kind == ir::Step::Kind::Field; ++i) {
-    if (a.path[i].index != b.path[i].index) return false;
-  }
-  return true;
-}
-
 }  // namespace incan::emit

@@ -119,7 +119,7 @@ bool stays_intact(const ir::Program& program, Op op, const ir::Place& place,
                   const std::vector<const ir::Place*>& lent) {
   const bool runs_other_code = op == Op::Call || op == Op::CallValue || op == Op::CallCatching || op == Op::Next;
   if (runs_other_code && place.global && !program.statics[place.global].constant) return false;
-  return std::none_of(lent.begin(), lent.end(), [&](const ir::Place* other) { return conflicts(place, *other); });
+  return std::none_of(lent.begin(), lent.end(), [&](const ir::Place* other) { return ir::may_overlap(place, *other); });
 }
 
 void settle_reads(const ir::Program& program, const ir::Body& body, ir::Statement& statement) {

@@ -27,7 +27,8 @@ size_t valid_utf8_prefix(std::string_view bytes);
 inline bool is_valid_utf8(std::string_view bytes) { return valid_utf8_prefix(bytes) == bytes.size(); }
 size_t count_scalars(std::string_view text);
 
-// These give what Rust's `char::is_whitespace`, `str::to_uppercase`, `str::to_lowercase` and `{:?}` give.
+// These give what Rust's `char::is_whitespace`, `str::to_uppercase`, `str::to_lowercase` and `{:?}` give, for the
+// version of Unicode that utf8proc has.
 bool is_whitespace(char32_t scalar);
 std::string to_upper(std::string_view text);
 std::string to_lower(std::string_view text);
