@@ -19,7 +19,8 @@ namespace fs = std::filesystem;
 
 /// In its shortest spelling, with no final slash.
 std::string tidy(const fs::path& path) {
-  const fs::path normal = (path / "").lexically_normal().parent_path();
+  fs::path normal = path.lexically_normal();
+  if (!normal.has_filename()) normal = normal.parent_path();
   return normal.empty() ? "." : normal.string();
 }
 

@@ -46,36 +46,50 @@ bool is_internal(std::string_view standard_name) {
   return standard_name == "core" || standard_name.starts_with("core.");
 }
 
-/// Keeps source order, in which statics are initialised and decorators run.
+/// Moves one kind of declaration out of the active blocks. Keeps source order, in which statics are initialised.
 template <class T>
-void merge(std::vector<T>& into, std::vector<T>& from) {
-  const auto start = [](const T& item) {
+void merge(ast::Declarations& into, std::span<ast::Gated> active, std::vector<T> ast::Declarations::*kind) {
+  for (ast::Gated& gated : active) std::ranges::move(gated.declarations.*kind, std::back_inserter(into.*kind));
+  std::ranges::stable_sort(into.*kind, {}, [](const T& item) {
     if constexpr (std::derived_from<T, ast::Declaration>) {
       return item.name.span.start;
     } else {
       return item.span.start;
     }
-  };
-  if (from.empty()) return;
-  const auto middle =
-      into.insert(into.end(), std::make_move_iterator(from.begin()), std::make_move_iterator(from.end()));
-  std::ranges::inplace_merge(into, middle, {}, start);
+  });
 }
 
-void activate_features(ast::Module& module, const std::set<std::string>& active) {
-  const auto is_active = [&](const ast::Gated& gated) {
-    return std::ranges::all_of(gated.features, [&](const std::string& feature) { return active.contains(feature); });
-  };
-  for (ast::Gated& gated : module.gated) {
-    if (!is_active(gated)) continue;
-    merge(module.declarations.imports, gated.declarations.imports);
-    merge(module.declarations.functions, gated.declarations.functions);
-    merge(module.declarations.types, gated.declarations.types);
-    merge(module.declarations.globals, gated.declarations.globals);
-    merge(module.declarations.aliases, gated.declarations.aliases);
-    merge(module.declarations.unsupported, gated.declarations.unsupported);
+void activate_features(ast::Module& module, const std::set<std::string>& features) {
+  const auto first_active =
+      std::stable_partition(module.gated.begin(), module.gated.end(), [&](const ast::Gated& gated) {
+        return std::ranges::any_of(gated.features,
+                                   [&](const std::string& feature) { return !features.contains(feature); });
+      });
+  const std::span<ast::Gated> active(first_active, module.gated.end());
+  if (active.empty()) return;
+  merge(module.declarations, active, &ast::Declarations::imports);
+  merge(module.declarations, active, &ast::Declarations::functions);
+  merge(module.declarations, active, &ast::Declarations::types);
+  merge(module.declarations, active, &ast::Declarations::globals);
+  merge(module.declarations, active, &ast::Declarations::aliases);
+  merge(module.declarations, active, &ast::Declarations::unsupported);
+  module.gated.erase(first_active, module.gated.end());
+}
+
+fs::path relative_to(const std::string& root, const std::string& path) {
+  return fs::absolute(path).lexically_normal().lexically_relative(fs::absolute(root).lexically_normal());
+}
+
+/// Scripts and tests that lie outside the project's sources are not a library, and so re-export nothing.
+void refuse_outside_reexports(const Module& module, const std::string& source_root, Diagnostics& diagnostics) {
+  for (const ast::Import& import : module.syntax.declarations.imports) {
+    if (!import.is_public || module.standard) continue;
+    const fs::path way = relative_to(source_root, module.directory);
+    const fs::path whole = fs::absolute(module.directory).lexically_normal();
+    if (way.empty() || *way.begin() != ".." || std::count(whole.begin(), whole.end(), "src") > 0) return;
+    diagnostics.report(Code::Syntax, import.span, "`pub from` is allowed only in the project's sources, under src/")
+        .hint("remove `pub`, or move this module");
   }
-  std::erase_if(module.gated, is_active);
 }
 
 }  // namespace
@@ -146,12 +160,14 @@ ModuleId ModuleLoader::add(std::string name, SourceFile file) {
   const FileId id = sources_.add(std::move(file));
   syntax::ParsedFile parsed = syntax::parse(sources_, id, diagnostics_);
   activate_features(parsed.module, project_.features);
-  return modules_.add({.path = std::move(name),
-                       .directory = directory_of(sources_[id].path),
-                       .file = id,
-                       .standard = sources_[id].standard,
-                       .has_syntax_errors = parsed.has_syntax_errors,
-                       .syntax = std::move(parsed.module)});
+  const ModuleId module = modules_.add({.path = std::move(name),
+                                        .directory = directory_of(sources_[id].path),
+                                        .file = id,
+                                        .standard = sources_[id].standard,
+                                        .has_syntax_errors = parsed.has_syntax_errors,
+                                        .syntax = std::move(parsed.module)});
+  refuse_outside_reexports(modules_[module], project_.source_root, diagnostics_);
+  return module;
 }
 
 ModuleId ModuleLoader::load_below(const std::string& directory, std::span<const ast::Name> segments) {
@@ -177,8 +193,7 @@ ModuleId ModuleLoader::load_below(const std::string& directory, std::span<const 
 /// The way to `stem` from the source root, so that a module's name does not depend on where the project lies.
 std::string ModuleLoader::name_for(const std::string& stem) {
   std::string name;
-  for (const fs::path& part : fs::absolute(stem).lexically_normal().lexically_relative(
-           fs::absolute(project_.source_root).lexically_normal())) {
+  for (const fs::path& part : relative_to(project_.source_root, stem)) {
     name += (name.empty() ? "" : "::") + (part == ".." ? "super" : part.string());
   }
   // The entry is `main` whatever its file is called, and `std` is taken too.

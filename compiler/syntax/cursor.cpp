@@ -45,12 +45,13 @@ bool Cursor::skip_block() {
 }
 
 void Cursor::report(Code code, Span span, std::string message, std::string_view hint) {
-  if (code != Code::Type) ++failures_;
   const size_t first = line_start();
-  if (first == forgiven_line_) return;
   const auto is_invalid = [](const Token& token) { return token.kind == Tok::Invalid; };
-  if (std::any_of(&tokens_[first], &tokens_[line_end()], is_invalid)) return;
-  errors_.report(code, span, std::move(message), std::string(hint));
+  const bool is_silent = first == forgiven_line_ || std::any_of(&tokens_[first], &tokens_[line_end()], is_invalid);
+  if (is_silent || code != Code::Type) ++failures_;
+  if (!is_silent) return errors_.report(code, span, std::move(message), std::string(hint));
+  // Silent errors do not count towards the file's limit, so a line must not be searched for each of many.
+  if (code == Code::Type) throw LineAbandoned();
 }
 
 void Cursor::fail(Span span, std::string message, std::string_view hint) {

@@ -129,7 +129,11 @@ ExprId parse_primary(Parser& p) {
     case Tok::Newline: p.expected("an expression", "to continue on the next line, put the expression in parentheses");
     default: break;
   }
-  if (!at_literal(p)) p.expected("an expression");
+  if (!at_literal(p)) {
+    const bool is_used_as_name = is_reserved(p.peek().kind) && !is_word(p.peek(1).kind);
+    if (is_used_as_name) p.expect_name("an expression");
+    p.expected("an expression");
+  }
   return parse_literal(p);
 }
 

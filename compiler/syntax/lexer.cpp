@@ -13,6 +13,8 @@ namespace incan::syntax {
 namespace {
 
 constexpr uint32_t kTabWidth = 4;
+/// An unclosed bracket costs a pass to the end of the file. After this many, the first sign of one is believed.
+constexpr size_t kMaxRestarts = 8;
 
 constexpr bool is_digit(char c) { return c >= '0' && c <= '9'; }
 constexpr bool starts_word(char c) { return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || c == '_'; }
@@ -160,7 +162,7 @@ class Lexer {
         if (!restart_ && (at_end() || (width <= line_width_ && !is_closer(peek())))) {
           restart_ = Restart{at_, width, tokens_.size(), errors_.count(), brackets_.back(), line_failed_};
         }
-        if (!at_end()) continue;
+        if (!at_end() && (!restart_ || restart_count_ < kMaxRestarts)) continue;
         width = give_up_brackets(*restart_);
       }
       emit_after_last(Tok::Newline);
@@ -169,6 +171,7 @@ class Lexer {
   }
 
   uint32_t give_up_brackets(const Restart& restart) {
+    ++restart_count_;
     tokens_.resize(restart.token_count);
     errors_.truncate(restart.error_count);
     for (size_t i = tokens_.size(); i-- > 0 && tokens_[i].kind != Tok::Newline;) {
@@ -366,6 +369,7 @@ class Lexer {
   size_t hole_depth_ = 0;           ///< How many of those lie outside the innermost f-string hole, itself included.
 
   std::optional<Restart> restart_;
+  size_t restart_count_ = 0;
   bool line_failed_ = false;
   uint32_t quiet_until_ = 0;
 };
