@@ -201,6 +201,9 @@ class ConformanceCheck {
           std::find_if(named.begin(), named.end(), [&](FunctionId id) { return !implemented_.contains(id); });
       if (stray != named.end()) {
         report_mismatch(requirement, *stray);
+      } else if (!named.empty() && has_default(requirement)) {
+        // It serves another trait, but would also override this default.
+        report_mismatch(requirement, named[0]);
       } else if (!has_default(requirement) && !parent_lacks(requirement) &&
                  missing_signatures.insert(signature_of(requirement)).second) {
         missing[requirement.trait].push_back(requirement);
