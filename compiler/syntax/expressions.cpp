@@ -263,9 +263,8 @@ ExprId parse_binary(Parser& p, Precedence loosest) {
     if (infix.op == Op::NotIn || infix.op == Op::IsNot) p.advance();
     const auto tighter = static_cast<Precedence>(static_cast<int>(infix.precedence) + 1);
     const ExprId right = parse_binary(p, infix.op == Op::Power ? Precedence::Prefix : tighter);
-    left =
-        finish(p, start,
-               chains_orderings ? Expr() : Expr{.kind = ExprKind::Binary, .op = infix.op, .operands = {left, right}});
+    const ExprKind kind = chains_orderings ? ExprKind::Error : ExprKind::Binary;
+    left = finish(p, start, {.kind = kind, .op = infix.op, .operands = {left, right}});
     before = infix;
   }
   return left;

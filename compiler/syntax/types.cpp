@@ -97,10 +97,10 @@ std::vector<ast::TypeId> parse_type_arguments(Parser& p) {
   if (p.at(Tok::RightBracket)) p.expected("a type");
   std::vector<ast::TypeId> arguments;
   parse_comma_list(p, Tok::RightBracket, [&] {
+    if (!p.at(Tok::Number)) return arguments.push_back(parse_type(p));
     const Span start = p.here();
-    arguments.push_back(p.at(Tok::Number)
-                            ? finish(p, start, {.kind = TypeKind::Number, .number = parse_plain_integer(p, UINT64_MAX)})
-                            : parse_type(p));
+    const uint64_t number = parse_plain_integer(p, UINT64_MAX);
+    arguments.push_back(finish(p, start, {.kind = TypeKind::Number, .number = number}));
   });
   return arguments;
 }

@@ -109,6 +109,7 @@ TEST_CASE("a fault in the layout or the grammar gets one message") {
       {"a, b[0] = p", "starts with a name"},
       {"a.x = b = 1", "names only"},
       {"f() = 1", "can be assigned"},
+      {"x = f[1.5](2)", "plain integer"},
       {"x = 1..2..3", "do not chain"},
       {"x = fs[i + 1](2)", "name it first"},
       {"f(match x:\n  _ => 1\n)", "inside brackets"},
