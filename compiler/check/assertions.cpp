@@ -1,0 +1,108 @@
+#include "compiler/check/assertions.hpp"
+
+#include <algorithm>
+
+#include "compiler/check/application.hpp"
+#include "compiler/check/control.hpp"
+#include "compiler/check/conversions.hpp"
+#include "compiler/check/expressions.hpp"
+#include "compiler/check/names.hpp"
+#include "compiler/check/operators.hpp"
+#include "compiler/check/type_names.hpp"
+
+namespace incan::check {
+namespace {
+
+ExprId message_of(BodyContext& cx, const ast::Stmt& statement) {
+  return statement.message ? check_as(cx, statement.message, sem::kStr) : cx.tree.text("", statement.span);
+}
+
+ExprId failure(BodyContext& cx, const ast::Stmt& statement, std::string_view function, std::string_view detail) {
+  return cx.tree.fail(call_standard(cx, "core.builtins", function,
+                                    {message_of(cx, statement), cx.tree.text(detail, statement.span)}, statement.span));
+}
+
+ExprId assert_raises(BodyContext& cx, const ast::Stmt& statement) {
+  const TypeId kind = annotation_type(cx, statement.type);
+  const TypeId outer_result = std::exchange(cx.result, sem::kUnit);
+  const ExprId action = check_expression(cx, statement.value);
+  cx.result = outer_result;
+  if (cx.syntax[ungrouped(cx.syntax, statement.value)].kind != ast::ExprKind::Call) {
+    return cx.refuse(cx.tree[action].span, "`assert … raises` needs a call");
+  }
+  if (kind != sem::kError &&
+      (cx.kind_of(kind) != TypeKind::Nominal || !is_standard_type(cx.program, kind, cx.program.decl_of(kind).name))) {
+    return cx.refuse(cx.syntax[statement.type].span,
+                     fmt::format("`{}` is not a kind of run-time failure", cx.display(kind)),
+                     "name one such as `ValueError` or `IndexError`");
+  }
+  const Span span = statement.span;
+  const ExprId caught =
+      cx.tree.add(ExprKind::Catch, cx.types.make(TypeKind::Option, {sem::kStr}), span, {cx.tree.block({action}, span)});
+  Exprs statements;
+  const ExprId held = cx.tree.hold(caught, statements);
+  const ExprId name = cx.tree.text(cx.display(kind), span);
+  // The message is evaluated only when it will be shown, which is when nothing was raised.
+  const ExprId message = cx.tree.add(
+      ExprKind::If, sem::kStr, span,
+      {holds_variant(cx, held, incnsem::kNoneVariant, span), message_of(cx, statement), cx.tree.text("", span)});
+  statements.push_back(call_standard(cx, "core.builtins", "check_raised", {held, name, message}, span));
+  return cx.tree.block(std::move(statements), span);
+}
+
+/// `assert v is Some(x)`, `None`, `Ok(x)` or `Err(x)`. No id for any other test.
+ExprId assert_variant(BodyContext& cx, const ast::Stmt& statement, const ast::Expr& test) {
+  const ast::Expr& pattern = cx.syntax[test.operands[1]];
+  const bool is_call = pattern.kind == ast::ExprKind::Call && pattern.items.size() == 1 &&
+                       cx.syntax[pattern.items[0].value].kind == ast::ExprKind::Name;
+  const std::string_view name = pattern.kind == ast::ExprKind::None ? "None"
+                                : is_call                           ? builtin_name(cx, pattern.operands[0])
+                                                                    : "";
+  const bool is_option = name == "Some" || name == "None";
+  if (!is_option && name != "Ok" && name != "Err") {
+    return {};
+  }
+  const uint32_t variant = name == "Some" || name == "Err" ? 1 : 0;
+  const std::string_view other = is_option ? (variant == 1 ? "None" : "Some") : (variant == 1 ? "Ok" : "Err");
+  std::vector<TypeId> sides;
+  std::generate_n(std::back_inserter(sides), is_option ? 1 : 2, [&] { return cx.inference.fresh(); });
+  const TypeId type = cx.types.make(is_option ? TypeKind::Option : TypeKind::Result, sides);
+  const Span span = statement.span;
+  ExprId subject = check_expression(cx, test.operands[0]);
+  if (!cx.inference.unify(type, cx.tree[subject].type)) {
+    subject = cx.refuse(test.span,
+                        fmt::format("a value of type `{}` is never `{}`", cx.display(cx.tree[subject].type), name));
+    cx.inference.unify(type, sem::kError);
+  }
+  const ExprId failed = failure(cx, statement, "pattern_failure", fmt::format("expected {}, got {}", name, other));
+  if (!is_call || cx.syntax[pattern.items[0].value].name.text == "_") {
+    return cx.tree.when(holds_variant(cx, subject, 1 - variant, span), failed);
+  }
+  const LocalId payload = cx.tree.temporary(sides[is_option ? 0 : variant], span);
+  const std::vector<MatchArm> arms{{cx.tree.unwrapping(type, variant, payload), cx.tree.read(payload, span)},
+                                   {cx.tree.wildcard(type, span), failed}};
+  const ExprId value = cx.tree.implicit(cx.tree.match(subject, arms, cx.tree[payload].type, span));
+  return cx.tree.let(cx.tree.binding(declare_local(cx, cx.syntax[pattern.items[0].value].name, cx.tree[payload].type,
+                                                   sem::LocalKind::Binding)),
+                     value, span);
+}
+
+}  // namespace
+
+ExprId check_assert(BodyContext& cx, const ast::Stmt& statement) {
+  if (statement.type) {
+    return assert_raises(cx, statement);
+  }
+  const ast::Expr& test = cx.syntax[ungrouped(cx.syntax, statement.value)];
+  const auto is = [&](ast::Operator op) { return test.kind == ast::ExprKind::Binary && test.op == op; };
+  if (const ExprId variant = is(ast::Operator::Is) ? assert_variant(cx, statement, test) : ExprId()) {
+    return variant;
+  }
+  const ExprId failed = cx.tree.negation(check_condition(cx, statement.value));
+  return cx.tree.when(failed, failure(cx, statement, "assertion_failure",
+                                      is(ast::Operator::Equal)      ? "left != right"
+                                      : is(ast::Operator::NotEqual) ? "left == right"
+                                                                    : ""));
+}
+
+}  // namespace incan::check

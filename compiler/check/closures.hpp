@@ -1,0 +1,16 @@
+#pragma once
+
+#include "compiler/check/body_context.hpp"
+
+// Closures, partials, and named things used as function values.
+namespace incan::check {
+
+ExprId check_closure(BodyContext& cx, const ast::Expr& closure, TypeId expected);
+ExprId target_as_value(BodyContext& cx, const Target& target, TypeId expected, Span span);
+/// The position of the formal that each preset names. Reports, and gives nothing, if the partial is malformed.
+std::optional<std::vector<uint32_t>> preset_positions(BodyContext& cx, const std::vector<Target>& targets,
+                                                      const ast::Expr& call);
+/// Evaluates the presets into temporaries, which it appends to `setup`.
+std::optional<Target> local_partial(BodyContext& cx, const ast::Expr& partial, Exprs& setup);
+
+}  // namespace incan::check

@@ -1,0 +1,403 @@
+#include "compiler/check/scopes.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cassert>
+
+#include "compiler/check/declarations.hpp"
+
+namespace incan::check {
+namespace {
+
+using Kind = Symbol::Kind;
+using NamePair = std::pair<std::string_view, std::string_view>;
+
+constexpr NamePair kPrelude[] = {
+    {"Error", "core.prelude"},           {"ValidationError", "core.prelude"},
+    {"ValueError", "core.prelude"},      {"TypeError", "core.prelude"},
+    {"KeyError", "core.prelude"},        {"IndexError", "core.prelude"},
+    {"AssertionError", "core.prelude"},  {"ZeroDivisionError", "core.prelude"},
+    {"JSONDecodeError", "core.prelude"}, {"PartialEq", "derives.comparison"},
+    {"Eq", "derives.comparison"},        {"PartialOrd", "derives.comparison"},
+    {"Ord", "derives.comparison"},       {"Hash", "derives.comparison"},
+    {"Clone", "derives.copying"},        {"Copy", "derives.copying"},
+    {"Default", "derives.copying"},      {"Debug", "derives.string"},
+    {"Display", "derives.string"},       {"Iterator", "derives.collection"},
+    {"Iterable", "derives.collection"},  {"Sum", "derives.collection"},
+    {"From", "traits.convert"},          {"Into", "traits.convert"},
+    {"TryFrom", "traits.convert"},       {"TryInto", "traits.convert"},
+};
+
+/// Modules of the language's standard library that this toolchain does not have.
+constexpr std::string_view kAbsentModules[] = {
+    "async", "checksum", "collections", "compression", "datetime", "encoding", "environ",
+    "fs",    "graph",    "hash",        "interop",     "io",       "json",     "logging",
+    "regex", "registry", "telemetry",   "tempfile",    "toml",     "uuid",     "web"};
+
+constexpr NamePair kPythonNames[] = {
+    {"try", "there are no exceptions: return a `Result`, and handle it with `match` or `?`"},
+    {"lambda", "write a closure as `(x) => x + 1`"},
+    {"self", "`self` exists only in a method that declares it as its first parameter"},
+    {"round", "call it as a method: `x.round()`"},
+    {"any", "call it on an iterator: `xs.iter().any((x) => x > 0)`"},
+    {"all", "call it on an iterator: `xs.iter().all((x) => x > 0)`"},
+    {"map", "call it on an iterator: `xs.iter().map(f).collect()`"},
+    {"filter", "call it on an iterator: `xs.iter().filter(f).collect()`"},
+    {"reversed", "reverse a list with a slice: `xs[::-1]`"},
+    {"repr", "format the value with `f\"{value:?}\"`"},
+    {"math", "add `import std.math`"},
+    {"Optional", "write `Option[T]` or `T | None`"},
+};
+
+std::string dotted(std::span<const ast::Name> path) {
+  std::string text;
+  for (const ast::Name& name : path) {
+    text += text.empty() ? "" : ".";
+    text += name.text;
+  }
+  return text;
+}
+
+bool is_std(const ast::Import& import) {
+  return import.root == ast::ImportRoot::Nearby && !import.path.empty() && import.path[0].text == "std";
+}
+
+Binding* bind(Context& context, ModuleId module, ast::Name name, bool exported, bool overloads = false) {
+  check_bindable(context, module, name);
+  auto [entry, added] = context.scopes[module].names.try_emplace(name.text, Binding{name, exported});
+  Binding& binding = entry->second;
+  if (added || (overloads && !binding.functions.empty())) {
+    return &binding;
+  }
+  const auto [first, second] = std::minmax(binding.name.span, name.span);
+  context.error(second, fmt::format("`{}` is bound twice in this module", name.text))
+      .relate(first, "first bound here")
+      .hint("rename one of them; an import can be renamed with `as`");
+  return nullptr;
+}
+
+void bind_import(Context& context, ModuleId module, const ast::Import& import) {
+  if (import.items.empty() && !import.bound.text.empty() && import.bound.text != "std" && import.bound.text != "this") {
+    if (Binding* binding = bind(context, module, import.bound, false)) {
+      binding->import = &import;
+    }
+  } else if (import.bound.text == "std" && !is_std(import)) {
+    check_bindable(context, module, import.bound);
+  }
+  for (const ast::ImportItem& item : import.items) {
+    if (Binding* binding = bind(context, module, item.bound, true)) {
+      binding->import = &import;
+      binding->item = &item;
+    }
+  }
+}
+
+void report_missing_module(Context& context, ModuleId importer, const ast::Import& import, const ast::Path& path) {
+  Diagnostics& diagnostics = context.diagnostics;
+  const auto unsupported = [&](const std::string& what) {
+    diagnostics.report(Code::Unsupported, import.span, what + " is not supported by this toolchain");
+    context.scopes[importer].incomplete = true;
+  };
+  if (import.root == ast::ImportRoot::Python) {
+    diagnostics.report(Code::Import, import.span, "Python modules cannot be imported");
+  } else if (import.root == ast::ImportRoot::Rust) {
+    unsupported("Rust interop (`rust::`)");
+  } else if (import.root == ast::ImportRoot::Package) {
+    unsupported("importing a package (`pub::`)");
+  } else if (is_std(import) && path.size() > 1 && std::ranges::count(kAbsentModules, path[1].text) != 0) {
+    unsupported(fmt::format("`std.{}`", path[1].text));
+  } else {
+    diagnostics.report(Code::Import, import.span, fmt::format("there is no module `{}`", dotted(path)))
+        .hint(is_std(import) ? "`std` holds only modules, such as `std.math` and `std.derives.string`"
+                             : "a module is a `.incn` file beside this one or under the source root");
+  }
+}
+
+Symbol module_symbol(Context& context, modules::ModuleId source) {
+  return {.kind = Kind::Module, .module = enter_module(context, source)};
+}
+
+Symbol resolve_import(Context& context, ModuleId module, const ast::Import& import, const ast::ImportItem* item) {
+  const modules::ModuleId importer = context.scopes[module].source;
+  ast::Path path = import.path;
+  if (item != nullptr) {
+    path.push_back(item->name);
+  }
+  const auto find = [&](size_t length) {
+    const modules::ModuleId found = context.loader.resolve(importer, import, std::span(path).first(length));
+    if (found == importer && !context.is_standard(module)) {
+      context.error(import.span, "a module cannot import itself");
+    }
+    return found;
+  };
+  const modules::ModuleId parent = path.size() > 1 && item != nullptr ? find(path.size() - 1) : modules::ModuleId();
+  const bool parent_has_name = parent && context.scopes[enter_module(context, parent)].names.contains(path.back().text);
+  if (!parent_has_name && !path.empty()) {
+    if (const modules::ModuleId whole = find(path.size())) {
+      return module_symbol(context, whole);
+    }
+  }
+  const modules::ModuleId holder = item != nullptr || path.size() < 2 ? parent : find(path.size() - 1);
+  if (!holder) {
+    report_missing_module(context, module, import, is_std(import) && import.path.size() == 1 ? path : import.path);
+    return {Kind::Error};
+  }
+  return holder == importer ? Symbol{Kind::Error}
+                            : lookup_export(context, enter_module(context, holder), path.back(), Code::Import);
+}
+
+Symbol resolve(Context& context, ModuleId module, Binding& binding) {
+  if (binding.symbol.kind != Kind::Missing) {
+    return binding.symbol;
+  }
+  if (binding.resolving) {
+    context.diagnostics.report(binding.import != nullptr ? Code::Import : Code::Type, binding.name.span,
+                               fmt::format("`{}` is defined in terms of itself", binding.name.text));
+    return binding.symbol = {Kind::Error};
+  }
+  if (binding.type != nullptr) {
+    declare_type(context, module, *binding.type, binding.symbol);
+    return binding.symbol;
+  }
+  binding.resolving = true;
+  Symbol symbol;
+  if (binding.import != nullptr) {
+    symbol = resolve_import(context, module, *binding.import, binding.item);
+  } else if (binding.global != nullptr) {
+    symbol = {.kind = Kind::Global, .global = declare_global(context, module, *binding.global)};
+  } else if (binding.alias != nullptr) {
+    symbol = declare_alias(context, module, *binding.alias);
+  } else {
+    symbol = declare_functions(context, module, binding.functions);
+  }
+  binding.resolving = false;
+  if (binding.symbol.kind == Kind::Missing) {
+    binding.symbol = std::move(symbol);
+  }
+  return binding.symbol;
+}
+
+bool declares(const ast::Declarations& declarations, std::string_view name) {
+  const auto named = [&](const ast::Declaration& declaration) { return declaration.name.text == name; };
+  const auto imports = [&](const ast::Import& import) {
+    return std::ranges::any_of(import.items, [&](const ast::ImportItem& item) { return item.bound.text == name; });
+  };
+  return std::ranges::any_of(declarations.functions, named) || std::ranges::any_of(declarations.types, named) ||
+         std::ranges::any_of(declarations.globals, named) || std::ranges::any_of(declarations.aliases, named) ||
+         std::ranges::any_of(declarations.imports, imports);
+}
+
+/// A hint that names the features under which the module would declare `name`.
+std::string feature_hint(const ast::Module& syntax, std::string_view name) {
+  for (const ast::Gated& gated : syntax.gated) {
+    if (declares(gated.declarations, name)) {
+      std::string features;
+      for (const std::string& feature : gated.features) {
+        features += (features.empty() ? "" : ",") + feature;
+      }
+      return fmt::format("it is declared under `when feature`: enable it with `--features {}`", features);
+    }
+  }
+  return {};
+}
+
+Symbol variant_of(Context& context, DeclId decl, std::string_view name) {
+  const auto& variants = context.decl_sources[decl].variants;
+  const auto found = variants.find(name);
+  return found == variants.end() ? Symbol{} : Symbol{.kind = Kind::Variant, .decl = decl, .variant = found->second};
+}
+
+Symbol exported_variant(Context& context, ModuleId module, std::string_view name) {
+  for (const ast::TypeDecl& type : context.syntax(module).declarations.types) {
+    if (type.is_public && type.kind == ast::TypeDeclKind::Enum) {
+      const Symbol owner = lookup(context, module, type.name.text);
+      if (Symbol variant = owner.decl ? variant_of(context, owner.decl, name) : Symbol{}; variant.decl) {
+        return variant;
+      }
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+ModuleId enter_module(Context& context, modules::ModuleId source) {
+  if (const auto known = context.entered.find(source); known != context.entered.end()) {
+    return known->second;
+  }
+  const modules::Module& loaded = context.loader[source];
+  const ModuleId module = context.program.modules.add({loaded.path, loaded.file, loaded.standard});
+  const ast::Declarations& declarations = loaded.syntax.declarations;
+  context.scopes.add({source, {}, loaded.has_syntax_errors || !declarations.unsupported.empty()});
+  context.entered[source] = module;
+  for (const ast::Unsupported& construct : declarations.unsupported) {
+    context.diagnostics.report(Code::Unsupported, construct.span,
+                               construct.what + " is not supported by this toolchain");
+  }
+  for (const ast::Function& function : declarations.functions) {
+    if (Binding* binding = bind(context, module, function.name, function.is_public, true)) {
+      binding->functions.push_back(&function);
+    }
+  }
+  const auto bind_all = [&](const auto& all, auto member) {
+    for (const auto& declaration : all) {
+      if (Binding* binding = bind(context, module, declaration.name, declaration.is_public)) {
+        binding->*member = &declaration;
+      }
+    }
+  };
+  bind_all(declarations.types, &Binding::type);
+  bind_all(declarations.globals, &Binding::global);
+  bind_all(declarations.aliases, &Binding::alias);
+  for (const ast::Import& import : declarations.imports) {
+    bind_import(context, module, import);
+  }
+  return module;
+}
+
+std::vector<ModuleId> resolve_imports(Context& context, ModuleId module) {
+  std::vector<ModuleId> reached;
+  for (const ast::Import& import : context.syntax(module).declarations.imports) {
+    if (import.root == ast::ImportRoot::Python || import.root == ast::ImportRoot::Rust) {
+      report_missing_module(context, module, import, import.path);
+    }
+    Symbol whole = import.items.empty() ? lookup(context, module, import.bound.text) : Symbol{};
+    if (whole.kind == Kind::Module) {
+      reached.push_back(whole.module);
+      continue;
+    }
+    const size_t length = import.path.size() - (import.items.empty() && !import.path.empty() ? 1 : 0);
+    if (const auto source =
+            context.loader.resolve(context.scopes[module].source, import, std::span(import.path).first(length))) {
+      reached.push_back(enter_module(context, source));
+    }
+    for (const ast::ImportItem& item : import.items) {
+      if (const Symbol symbol = lookup(context, module, item.bound.text); symbol.kind == Kind::Module) {
+        reached.push_back(symbol.module);
+      }
+    }
+  }
+  return reached;
+}
+
+Symbol lookup(Context& context, ModuleId module, std::string_view name) {
+  auto& names = context.scopes[module].names;
+  const auto found = names.find(name);
+  return found == names.end() ? Symbol{} : resolve(context, module, found->second);
+}
+
+Symbol lookup_prelude(Context& context, std::string_view name) {
+  const auto* found = std::ranges::find(kPrelude, name, &NamePair::first);
+  return found == std::end(kPrelude) ? Symbol{} : lookup_standard(context, found->second, name);
+}
+
+Symbol lookup_standard(Context& context, std::string_view module, std::string_view name) {
+  const modules::ModuleId source = context.loader.standard(module);
+  assert(source);
+  return lookup(context, enter_module(context, source), name);
+}
+
+Symbol lookup_export(Context& context, ModuleId module, ast::Name name, Code code) {
+  ModuleScope& scope = context.scopes[module];
+  const std::string path = context.program.modules[module].path;
+  if (const auto found = scope.names.find(name.text); found != scope.names.end()) {
+    Binding& binding = found->second;
+    if (!binding.exported) {
+      context.diagnostics.report(code, name.span, fmt::format("`{}` is private to the module `{}`", name.text, path))
+          .relate(binding.name.span, "declared here")
+          .hint(binding.import == nullptr ? "mark the declaration `pub`" : "import that module directly");
+    }
+    return resolve(context, module, binding);
+  }
+  if (Symbol variant = exported_variant(context, module, name.text); variant.decl) {
+    return variant;
+  }
+  if (const auto child =
+          context.is_standard(module) ? context.loader.standard_child(scope.source, name.text) : modules::ModuleId()) {
+    return module_symbol(context, child);
+  }
+  if (std::string hint = feature_hint(context.syntax(module), name.text); !hint.empty()) {
+    context.diagnostics
+        .report(Code::InactiveFeature, name.span, fmt::format("`{}` needs a feature that is not enabled", name.text))
+        .hint(std::move(hint));
+  } else if (!scope.incomplete) {
+    std::vector<std::string_view> exports;
+    for (const auto& [text, binding] : scope.names) {
+      if (binding.exported) {
+        exports.push_back(text);
+      }
+    }
+    context.diagnostics.report(code, name.span, fmt::format("the module `{}` has no `{}`", path, name.text))
+        .hint(did_you_mean(name.text, exports));
+  }
+  return {Kind::Error};
+}
+
+Symbol lookup_path(Context& context, ModuleId module, const ast::Path& path) {
+  Symbol symbol = lookup(context, module, path[0].text);
+  if (symbol.kind == Kind::Missing) {
+    symbol = path[0].text == "std" ? module_symbol(context, context.loader.standard(""))
+                                   : lookup_prelude(context, path[0].text);
+  }
+  for (size_t i = 1; i < path.size() && symbol.kind != Kind::Missing && symbol.kind != Kind::Error; ++i) {
+    if (symbol.kind == Kind::Module) {
+      symbol = lookup_export(context, symbol.module, path[i], Code::Type);
+    } else if (Symbol variant = symbol.kind == Kind::Decl ? variant_of(context, symbol.decl, path[i].text) : Symbol{};
+               variant.decl) {
+      symbol = variant;
+    } else {
+      context.error(path[i].span, fmt::format("`{}` has no `{}`", dotted(std::span(path).first(i)), path[i].text));
+      return {Kind::Error};
+    }
+  }
+  return symbol;
+}
+
+ast::Path path_of(const ast::Module& syntax, ast::ExprId expression) {
+  ast::Path path;
+  for (; syntax[expression].kind == ast::ExprKind::Member; expression = syntax[expression].operands[0]) {
+    path.push_back(syntax[expression].name);
+  }
+  if (syntax[expression].kind != ast::ExprKind::Name) {
+    return {};
+  }
+  path.push_back(syntax[expression].name);
+  std::ranges::reverse(path);
+  return path;
+}
+
+void check_bindable(Context& context, ModuleId module, ast::Name name) {
+  if (context.is_standard(module)) {
+    return;
+  }
+  if (name.text.starts_with("__incan_")) {
+    context.diagnostics
+        .report(Code::ReservedName, name.span,
+                fmt::format("`{}` starts with the reserved prefix `__incan_`", name.text))
+        .hint("choose another name");
+  } else if (name.text == "std" || name.text == "rust") {
+    context.error(name.span, fmt::format("`{}` is reserved for imports", name.text)).hint("choose another name");
+  }
+}
+
+void report_unknown(Context& context, ModuleId module, ast::Name name, std::string_view what,
+                    std::vector<std::string_view> others) {
+  if (context.scopes[module].incomplete) {
+    return;
+  }
+  std::string hint = feature_hint(context.syntax(module), name.text);
+  if (const auto* habit = std::ranges::find(kPythonNames, name.text, &NamePair::first);
+      habit != std::end(kPythonNames)) {
+    hint = habit->second;
+  }
+  if (hint.empty()) {
+    for (const auto& entry : context.scopes[module].names) {
+      others.push_back(entry.first);
+    }
+    hint = did_you_mean(name.text, others);
+  }
+  context.error(name.span, fmt::format("unknown {} `{}`", what, name.text)).hint(std::move(hint));
+}
+
+}  // namespace incan::check
