@@ -1,5 +1,39 @@
-vm_sources = files()
+vm_sources = files(
+  'interpreter/handlers.cpp',
+  'interpreter/intrinsics.cpp',
+  'interpreter/machine.cpp',
+  'interpreter/natives.cpp',
+  'interpreter/pair_handlers.cpp',
+  'interpreter/routine.cpp',
+  'interpreter/unwinder.cpp',
+  'threader/assembler.cpp',
+  'threader/calls.cpp',
+  'threader/frame_plan.cpp',
+  'threader/numbers.cpp',
+  'threader/operands.cpp',
+  'threader/threader.cpp',
+  'threader/values.cpp',
+  'values/dicts.cpp',
+  'values/equality.cpp',
+  'values/heap.cpp',
+  'values/layout.cpp',
+  'values/lists.cpp',
+  'values/store.cpp',
+  'values/strings.cpp',
+  'vm.cpp',
+)
+
+# A frame's words are read as whatever type the bytecode says, and each float operation must round on its own.
+vm_args = ['-fno-strict-aliasing', '-ffp-contract=off', '-fno-math-errno']
+# Wide stores stall the word-sized loads that follow them, and checks on entry would tax every handler.
+vm_args += cpp.get_supported_arguments('-fno-tree-vectorize', '-fno-slp-vectorize', '-fno-stack-protector', '-fcf-protection=none')
+if get_option('b_sanitize') != 'none'
+  vm_args += '-DINCAN_VM_SANITIZED'
+elif get_option('optimization') in ['2', '3'] and not get_option('b_coverage')
+  vm_args += '-DINCAN_VM_TAIL_CALLS'
+endif
+
 vm_dep = declare_dependency(
-  link_with: static_library('vm', vm_sources, dependencies: [incnsem_dep, receipts_dep]),
+  link_with: static_library('vm', vm_sources, cpp_args: vm_args, dependencies: [incnsem_dep, receipts_dep]),
   dependencies: [incnsem_dep, receipts_dep],
 )

@@ -1,0 +1,103 @@
+#include "vm/values/store.hpp"
+
+#include "vm/interpreter/routine.hpp"
+
+namespace incan::vm {
+namespace {
+
+constexpr unsigned kMaxDestroyDepth = 48;
+
+/// Calls `visit(shape, value)` for each element, key and value that may hold a reference.
+template <class Visit>
+void for_each_managed(const Layout& collection, Address items, size_t count, Visit visit) {
+  const auto visit_column = [&](const Layout& column, Offset offset) {
+    if (!column.managed()) return;
+    for (size_t index = 0; index < count; ++index) visit(column.shape, items + index * collection.stride + offset);
+  };
+  if (collection.kind == TypeKind::List) return visit_column(*collection.item, 0);
+  visit_column(*collection.key, collection.key_offset());
+  visit_column(*collection.item, collection.value_offset());
+}
+
+}  // namespace
+
+void retain_enums(const Shape& shape, Address value) {
+  for (const auto& [offset, layout] : shape.enums) retain(layout->variant_at(value + offset).shape, value + offset);
+}
+
+void retain_items(const Layout& collection, Address items, size_t count) {
+  for_each_managed(collection, items, count, [](const Shape& shape, Address value) { retain(shape, value); });
+}
+
+Store::Store(const incnsem::TypeTable& types) : layouts_(lay_out(types)) {}
+
+void Store::release_enums(const Shape& shape, Address value) {
+  for (const auto& [offset, layout] : shape.enums) release(layout->variant_at(value + offset).shape, value + offset);
+}
+
+void Store::destroy(Object* object) {
+  if (object->type == incnsem::TypeTable::scalar(TypeKind::Str).index) {
+    return heap_.free(object, sizeof(String) + static_cast<String*>(object)->capacity);
+  }
+  if (destroy_depth_ == kMaxDestroyDepth) return deferred_.push_back(object);
+  ++destroy_depth_;
+  for (;;) {
+    heap_.free(object, release_contents(object, layout_of(object)));
+    if (deferred_.empty() || destroy_depth_ > 1) break;
+    object = deferred_.back();
+    deferred_.pop_back();
+  }
+  --destroy_depth_;
+}
+
+/// Returns the object's size.
+[[gnu::always_inline]] inline size_t Store::release_contents(Object* object, const Layout& layout) {
+  if (layout.kind == TypeKind::List || layout.kind == TypeKind::Dict) {
+    auto* collection = static_cast<Collection*>(object);
+    for_each_managed(layout, contents(collection), collection->size,
+                     [this](const Shape& shape, Address value) { release(shape, value); });
+    return sizeof(Collection) + collection_bytes(layout, collection->capacity);
+  }
+  if (layout.kind == TypeKind::Function) {
+    auto* closure = static_cast<Closure*>(object);
+    release(closure->routine->captures, contents(closure));
+    return sizeof(Closure) + closure->routine->signature.capture_bytes;
+  }
+  if (layout.kind == TypeKind::Generator) {
+    auto* generator = static_cast<Generator*>(object);
+    release(generator->routine->held_while_suspended(generator->resume), contents(generator));
+    return sizeof(Generator) + generator->routine->generator_bytes;
+  }
+  release(layout.variant_at(contents(object)).shape, contents(object));
+  return sizeof(Object) + layout.inline_size;
+}
+
+void Store::unshare(Object*& object) {
+  const Layout& layout = layout_of(object);
+  Object* copy = nullptr;
+  if (layout.boxed()) {
+    copy = allocate<Object>(layout.id, layout.inline_size);
+    copy_words(contents(copy), contents(object), layout.inline_size);
+    retain(layout.variant_at(contents(copy)).shape, contents(copy));
+  } else {
+    const auto* original = static_cast<Collection*>(object);
+    const size_t capacity = layout.kind == TypeKind::List ? original->size : original->capacity;
+    auto* collection = allocate<Collection>(layout.id, collection_bytes(layout, capacity));
+    collection->size = original->size;
+    collection->capacity = capacity;
+    std::memcpy(contents(collection), contents(original), collection_bytes(layout, capacity));
+    retain_items(layout, contents(collection), collection->size);
+    copies_ += original->size > 0 ? 1 : 0;
+    copy = collection;
+  }
+  --object->count;
+  object = copy;
+}
+
+void Store::release_kept() {
+  for (Object* object : kept_) release(object);
+  kept_.clear();
+  characters_ = {};
+}
+
+}  // namespace incan::vm

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <span>
+
+#include "vm/values/store.hpp"
+
+// Arguments are borrowed and results are owned, unless a comment says otherwise.
+namespace incan::vm::strings {
+
+String* make(Store& store, std::string_view text);
+/// `part` lies within `whole`.
+String* make_part(Store& store, const String* whole, std::string_view part);
+String* concat(Store& store, std::span<String* const> parts);
+/// Grows `text` in place when nothing shares it.
+void append(Store& store, String*& text, std::span<String* const> parts);
+String* join(Store& store, String* separator, List* parts);
+List* split(Store& store, const Layout& list, String* text, String* separator);
+
+String* scalar_at(Store& store, String* text, int64_t index);
+String* range(Store& store, String* text, int64_t start, int64_t stop);
+
+uint32_t compute_hash(const String* string);
+
+inline uint32_t hash(String* text) {
+  if (text->hash == 0) text->hash = compute_hash(text);
+  return text->hash;
+}
+
+inline bool equal(const String* left, const String* right) { return left == right || left->view() == right->view(); }
+
+}  // namespace incan::vm::strings
