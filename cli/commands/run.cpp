@@ -32,8 +32,13 @@ int run(const Arguments& arguments, const driver::Console& console) {
   driver::Session session;
   auto analysis = session.analyse_runnable(input);
   if (!analysis) return refuse(session, console);
-  const auto module = driver::generate_bytecode(analysis->program, session.sources(), codegen_options_of(arguments));
-  return conclude(vm::run(module, console.out, console.err, {.describe_result = false}), session.sources(), console);
+  const driver::CodegenOptions options = codegen_options_of(arguments);
+  const auto module = driver::generate_bytecode(analysis->program, session.sources(), options);
+  const vm::Outcome outcome = vm::run(module, console.out, console.err, {.describe_result = false});
+  if (options.validate_ir && outcome.leaked_values > 0) {
+    throw std::logic_error("values left alive after the run: " + std::to_string(outcome.leaked_values));
+  }
+  return conclude(outcome, session.sources(), console);
 }
 
 }  // namespace

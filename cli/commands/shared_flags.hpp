@@ -18,7 +18,7 @@ inline constexpr Flag kFeatureFlags[] = {
 
 inline constexpr Flag kCodegenFlags[] = {
     {"no-optimize", "", "skip the optimiser"},
-    {"validate-ir", "", "check the compiler's own Body IR after each pass"},
+    {"validate-ir", "", "check Body IR after each pass, and that a run frees every value"},
 };
 
 /// Scripts written for the reference toolchain pass these. They have no help, and no effect here.

@@ -37,24 +37,41 @@ bool can_fail(const ir::Statement& statement) {
   }
 }
 
+/// `host`, and the functions that it reaches through calls which its optimised body has inlined.
+std::vector<ir::FunctionId> with_inlined(const ir::Program& analysed, ir::FunctionId host, const ir::Body& optimised) {
+  std::set<std::string_view> inlined;
+  for (const ir::InlinedCall& call : optimised.inlined) inlined.insert(call.name);
+  std::vector reached{host};
+  std::set seen{host};
+  for (size_t next = 0; next < reached.size(); ++next) {
+    ir::for_each_statement(analysed.functions[reached[next]].body.statements, [&](const ir::Statement& statement) {
+      if (!ir::names_function(statement.op)) return;
+      const ir::FunctionId callee(statement.index);
+      if (inlined.contains(analysed.functions[callee].body.name) && seen.insert(callee).second)
+        reached.push_back(callee);
+    });
+  }
+  return reached;
+}
+
 }  // namespace
 
 std::vector<ir::FunctionId> executed_bodies(const ir::Program& analysed, const ir::Program& optimised,
                                             std::span<const incnsem::FunctionId> executed) {
   // The optimiser renumbers functions; the emitter does not.
-  std::unordered_map<std::string_view, ir::FunctionId> unlisted;
+  std::unordered_map<std::string_view, ir::FunctionId> originals;
   for (size_t index = 0; index < analysed.functions.size(); ++index) {
-    unlisted.emplace(analysed.functions[ir::FunctionId(index)].identity, index);
+    originals.emplace(analysed.functions[ir::FunctionId(index)].identity, index);
   }
   std::vector<ir::FunctionId> bodies;
-  const auto list = [&](uint32_t index) {
-    if (auto found = unlisted.extract(optimised.functions[ir::FunctionId(index)].identity)) {
-      bodies.push_back(found.mapped());
+  std::set<ir::FunctionId> listed;
+  for (const incnsem::FunctionId id : executed) {
+    const ir::Function& function = optimised.functions[ir::FunctionId(id.index)];
+    const auto original = originals.find(function.identity);
+    if (original == originals.end()) continue;
+    for (const ir::FunctionId body : with_inlined(analysed, original->second, function.body)) {
+      if (listed.insert(body).second) bodies.push_back(body);
     }
-  };
-  for (const incnsem::FunctionId function : executed) {
-    list(function.index);
-    for (const auto& call : optimised.functions[ir::FunctionId(function.index)].body.inlined) list(call.function);
   }
   return bodies;
 }
