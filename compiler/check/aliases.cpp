@@ -100,9 +100,12 @@ FunctionId declare_partial(BodyContext& cx, sem::Function shape, const std::vect
   return id;
 }
 
-/// A context in which to read a declaration's expressions. No body comes of it.
+/// A context in which to read a declaration's expressions. Its function is never called.
 BodyContext scratch_context(Context& context, const TypeScope& scope) {
-  return {context, scope, context.add_function({.kind = FunctionKind::Generated, .module = scope.module}, {scope})};
+  const Recipe nothing{scope, [](BodyContext& cx) { return cx.tree.unit({}); }};
+  return {
+      context, scope,
+      context.add_function({.kind = FunctionKind::Generated, .module = scope.module, .result = sem::kUnit}, nothing)};
 }
 
 bool is_public(const Context& context, const Symbol& symbol) {

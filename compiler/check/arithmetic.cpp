@@ -32,10 +32,12 @@ ExprId compute(BodyContext& cx, Operator op, TypeId type, ExprId left, ExprId ri
 }
 
 /// An integer literal takes the type of a sized integer on the other side.
-void adapt_to(BodyContext& cx, ExprId& literal, ExprId other) {
+void adapt_to(BodyContext& cx, ExprId& literal, ExprId other, bool only_if_it_fits) {
   if (sem::is_integer(cx.type_of(literal)) && sem::is_integer(cx.type_of(other)) && is_adaptable(cx, literal) &&
       !is_adaptable(cx, other)) {
-    literal = adapt_number(cx, literal, cx.type_of(other));
+    const Trial trial(cx);
+    number_value(cx, cx.numbers[literal], cx.type_of(other), {});
+    literal = adapt_number(cx, literal, trial.succeeded() || !only_if_it_fits ? cx.type_of(other) : sem::kInt);
   }
 }
 
@@ -50,8 +52,8 @@ ExprId integer_operator(BodyContext& cx, Operator op, ExprId left, ExprId right,
     return compute(cx, op, sem::kFloat, left, right, span);
   }
   if (op != Operator::Divide) {
-    adapt_to(cx, left, right);
-    adapt_to(cx, right, left);
+    adapt_to(cx, left, right, is_comparison(op));
+    adapt_to(cx, right, left, is_comparison(op));
   }
   const TypeId a = cx.type_of(left);
   const TypeId b = cx.type_of(right);

@@ -118,9 +118,15 @@ void note_origin(BodyContext& cx, LocalId id, ExprId value) {
   }
 }
 
-bool is_pure_literal(const ast::Module& syntax, ast::ExprId id) {
-  const ast::Expr& written = syntax[id];
-  const auto is_pure = [&](ast::ExprId part) { return !part || is_pure_literal(syntax, part); };
+bool is_pure_literal(BodyContext& cx, ast::ExprId id) {
+  const ast::Expr& written = cx.syntax[ungrouped(cx.syntax, id)];
+  const auto is_pure = [&](ast::ExprId part) { return !part || is_pure_literal(cx, part); };
+  if (written.kind == ast::ExprKind::Call) {
+    const std::string_view name = builtin_name(cx, written.operands[0]);
+    const bool wraps = name == "Some" || name == "Ok" || name == "Err";
+    return written.items.empty() ? name == "list" || name == "set" || name == "dict"
+                                 : wraps && is_pure(written.items[0].value);
+  }
   if (written.kind >= ast::ExprKind::Tuple && written.kind <= ast::ExprKind::Dict) {
     return std::ranges::all_of(written.items,
                                [&](const ast::Item& item) { return is_pure(item.key) && is_pure(item.value); });
@@ -172,7 +178,7 @@ bool extends_in_place(BodyContext& cx, ExprId place) {
 }  // namespace
 
 void check_assignment(BodyContext& cx, const ast::Stmt& statement, Exprs& out) {
-  if (statement.targets.size() == 1 || is_pure_literal(cx.syntax, statement.value)) {
+  if (statement.targets.size() == 1 || is_pure_literal(cx, statement.value)) {
     std::ranges::for_each(statement.targets, [&](ast::ExprId target) { assign_one(cx, statement, target, out); });
     return;
   }

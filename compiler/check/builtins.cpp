@@ -68,6 +68,11 @@ ExprId length(const BuiltinCall& call) {
 
 ExprId range(const BuiltinCall& call) {
   Exprs bounds;
+  if (const ast::Expr& first = call.cx.syntax[call.written.items[0].value];
+      call.size() == 1 && first.kind == ast::ExprKind::Binary &&
+      (first.op == ast::Operator::Range || first.op == ast::Operator::RangeInclusive)) {
+    return call.argument(0);
+  }
   if (call.size() == 1) {
     bounds.push_back(call.cx.tree.integer(0, call.span));
   }
@@ -123,7 +128,7 @@ ExprId ordering(const BuiltinCall& call) {
 
 ExprId to_text(const BuiltinCall& call) {
   const ExprId text = display_text(call.cx, call.argument(0));
-  return call.cx.tree.add(ExprKind::Block, sem::kStr, call.span, {text});
+  return copy_of(call.cx, text, sem::kStr);
 }
 
 ExprId to_number(const BuiltinCall& call) {
@@ -179,8 +184,7 @@ ExprId to_collection(const BuiltinCall& call) {
   if (kind == TypeKind::Set && cx.kind_of(cx.type_of(source)) != kind) {
     return call_standard(cx, "core.set", "from_list", {as_list(cx, source)}, call.span);
   }
-  return cx.tree.add(ExprKind::Block, type, call.span,
-                     {coerce(cx, kind == TypeKind::List ? as_list(cx, source) : source, type, Site::Builtin)});
+  return copy_of(cx, kind == TypeKind::List ? as_list(cx, source) : source, type);
 }
 
 ExprId is_instance(const BuiltinCall& call) {

@@ -132,6 +132,9 @@ std::optional<Target> local_partial(BodyContext& cx, const ast::Expr& partial, E
   if (!positions) {
     return std::nullopt;
   }
+  for (Formal& formal : targets[0].formals) {
+    formal.keyword_only = formal.keyword_only && !formal.is_required();
+  }
   for (size_t i = 0; i < positions->size(); ++i) {
     Formal& formal = targets[0].formals[(*positions)[i]];
     formal.preset = cx.tree.hold(check_as(cx, call.items[i].value, formal.type, Site::Initializer), setup);

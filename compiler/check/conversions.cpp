@@ -194,6 +194,12 @@ ExprId check_as(BodyContext& cx, ast::ExprId written, TypeId type, Site site) {
   return coerce(cx, check_expression(cx, written, type), type, site);
 }
 
+ExprId copy_of(BodyContext& cx, ExprId value, TypeId type) {
+  const bool is_fresh = cx.tree[value].kind == ExprKind::Call && cx.type_of(value) == cx.resolve(type);
+  return is_fresh ? cx.tree.add(ExprKind::Block, type, cx.tree[value].span, {value})
+                  : call_operation(cx, "convert", {type, type}, {value}, cx.tree[value].span);
+}
+
 TypeId common_type(BodyContext& cx, const Exprs& values) {
   const auto converts = [&](ExprId value, TypeId type) {
     const Trial trial(cx);

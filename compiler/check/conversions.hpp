@@ -18,6 +18,8 @@ bool is_none_literal(BodyContext& cx, ExprId value);
 ExprId try_coerce(BodyContext& cx, ExprId value, TypeId to, Site site = Site::Plain);
 ExprId coerce(BodyContext& cx, ExprId value, TypeId to, Site site = Site::Plain);
 ExprId check_as(BodyContext& cx, ast::ExprId written, TypeId type, Site site = Site::Plain);
+/// A value of its own, which no longer stands for the place that it was read from.
+ExprId copy_of(BodyContext& cx, ExprId value, TypeId type);
 /// A type to which all the values convert, if there is one; otherwise the first one's. Never if all of them jump away.
 TypeId common_type(BodyContext& cx, const Exprs& values);
 /// Converts the values to `expected` if they all can be, or else to their common type, which it gives.

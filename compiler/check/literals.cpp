@@ -28,13 +28,11 @@ bool can_have(BodyContext& cx, const ast::Expr& written, TypeId type) {
   return written.kind == ast::ExprKind::Integer ? sem::is_number(type) : sem::is_float(type);
 }
 
-/// The one member of the destination that the literal can be, preferring its own kind of number.
+/// The one member of the destination that the literal can be.
 TypeId destination_type(BodyContext& cx, const ast::Expr& written, TypeId expected) {
   std::vector<TypeId> fitting = expected ? members_of(cx.types, cx.resolve(expected)) : std::vector<TypeId>();
   std::erase_if(fitting, [&](TypeId member) { return !can_have(cx, written, member); });
-  if (fitting.size() > 1 && written.kind == ast::ExprKind::Integer) {
-    std::erase_if(fitting, sem::is_float);
-  }
+
   return fitting.size() == 1 ? fitting[0] : TypeId();
 }
 

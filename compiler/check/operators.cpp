@@ -216,10 +216,8 @@ ExprId apply_operator(BodyContext& cx, Operator op, ExprId left, ast::ExprId rig
   if (sem::is_number(type)) {
     const bool is_count =
         op == Operator::ShiftLeft || op == Operator::ShiftRight || op == Operator::Power || op == Operator::Divide;
-    hint = expected == type || (sem::is_integer(type) && !is_count) ? type : TypeId();
-    hint = sem::is_float(type) && !is_adaptable(cx, left) ? TypeId()
-           : sem::is_integer(type) && is_count            ? TypeId()
-                                                          : hint;
+    const bool passes_on = sem::is_integer(type) ? !is_count : expected == type && is_adaptable(cx, left);
+    hint = passes_on ? type : TypeId();
   }
   const ExprId other = check_expression(cx, right, hint);
   const ExprId result = combine(cx, op, left, other, span);

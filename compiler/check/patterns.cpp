@@ -199,6 +199,9 @@ class PatternChecker {
     if (!cx_.inference.unify(type, cx_.types.make(is_option ? TypeKind::Option : TypeKind::Result, sides))) {
       return {};
     }
+    if (name != "None" && written.parts.size() != 1) {
+      return refuse(written, fmt::format("`{}` takes exactly one pattern", name));
+    }
     const uint32_t variant = name == "Some" || name == "Err" ? 1 : 0;
     return positional(written, PatternKind::Variant, type, variant,
                       name == "None" ? std::vector<TypeId>() : std::vector{sides[is_option ? 0 : variant]});

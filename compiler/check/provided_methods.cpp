@@ -190,7 +190,7 @@ ExprId builtin_method(BodyContext& cx, ExprId receiver, const MethodCall& call) 
     return resize(cx, receiver, call);
   }
   if (name == "copied" && cx.types.kind(type) == TypeKind::Option && takes_no_arguments(cx, call)) {
-    return cx.tree.add(ExprKind::Block, type, call.span, {receiver});
+    return copy_of(cx, receiver, type);
   }
   if (const std::string_view module = module_of(cx, type); !module.empty()) {
     return is_offered(cx, type, name) ? call_module_method(cx, module, receiver, call) : ExprId();
@@ -208,7 +208,7 @@ ExprId derived_method(BodyContext& cx, ExprId receiver, const MethodCall& call) 
   const sem::Decl* decl = decl_of(cx, type);
   const std::string_view name = call.name.text;
   if (name == "clone" && type != sem::kError && has(cx, type, Derive::Clone) && takes_no_arguments(cx, call)) {
-    return cx.tree.add(ExprKind::Block, type, call.span, {receiver});
+    return copy_of(cx, receiver, type);
   }
   if (decl == nullptr && cx.types.kind(type) != TypeKind::Param && cx.types.kind(type) != TypeKind::Opaque) {
     return {};

@@ -254,6 +254,11 @@ class TypeResolver {
 
   TypeId construct(const Constructor& constructor, std::vector<TypeId> arguments, Span span) {
     const size_t arity = constructor.arity == kAnyArity ? std::max<size_t>(arguments.size(), 1) : constructor.arity;
+    if (constructor.kind == TypeKind::Function && !arguments.empty() && arguments.size() != arity) {
+      context_.diagnostics.report(Code::Syntax, span, "`Callable` takes the parameters and the result")
+          .hint("write `Callable[(A, B), R]`");
+      return kError;
+    }
     if (!fit_arity(arguments, arity, constructor.name, span, Code::MissingTypeArguments)) {
       return kError;
     }
@@ -334,6 +339,11 @@ class TypeResolver {
         return without_arguments(param->second, std::move(arguments), first, span);
       }
     }
+    // A function may share a builtin type's name, which annotations then still mean.
+    const auto& names = context_.scopes[scope_.module].names;
+    if (const auto binding = names.find(first); binding != names.end() && !binding->second.functions.empty()) {
+      return path.size() == 1 && !infers_missing_ ? builtin(first, std::move(arguments), span) : TypeId();
+    }
     Symbol symbol = lookup_path(context_, scope_.module, {path[0]});
     for (size_t i = 1; i < path.size() && symbol.kind != Symbol::Kind::Error; ++i) {
       if (symbol.kind != Symbol::Kind::Module) {
@@ -346,7 +356,6 @@ class TypeResolver {
       case Symbol::Kind::Decl: return nominal(symbol.decl, std::move(arguments), span);
       case Symbol::Kind::TypeAlias: return expand(symbol, std::move(arguments), span);
       case Symbol::Kind::Missing: return builtin(first, std::move(arguments), span);
-      // A function may share a builtin type's name, which annotations then still mean.
       default: return path.size() == 1 && !infers_missing_ ? builtin(first, std::move(arguments), span) : TypeId();
     }
   }
