@@ -33,6 +33,16 @@ bool is_exit_test(const ir::Statement& statement, uint32_t loop) {
          ends_with_break(statement.blocks[0], loop) != ends_with_break(statement.blocks[1], loop);
 }
 
+bool changes(const ir::Statement& statement, ir::LocalId local) {
+  const auto lends = [local](const ir::Operand& each) { return ir::is_lent(each) && ir::local_of(each) == local; };
+  const auto changes_inside = [local](const ir::Block& block) {
+    return std::any_of(block.begin(), block.end(), [local](const ir::Statement& each) { return changes(each, local); });
+  };
+  return (statement.target && statement.target->local == local) ||
+         std::any_of(statement.operands.begin(), statement.operands.end(), lends) ||
+         std::any_of(statement.blocks.begin(), statement.blocks.end(), changes_inside);
+}
+
 /// Turns nested blocks into jumps. Between statements, the owning registers that are full are exactly those that are
 /// live, so every join agrees by construction, and no dead value keeps a list shared.
 class BodyEmitter {
@@ -42,16 +52,7 @@ class BodyEmitter {
       : body_(body),
         liveness_(liveness),
         writer_(program, body, liveness, tables, function, code_),
-        labels_(body.label_count),
-        writes_(body.locals.size()) {
-    std::fill_n(writes_.begin(), body.parameter_count, 1);
-    ir::for_each_statement(body.statements, [&](const ir::Statement& statement) {
-      if (statement.target && statement.target->local) ++writes_[statement.target->local.index];
-      for (const ir::Operand& operand : statement.operands) {
-        if (ir::is_lent(operand) && ir::local_of(operand)) ++writes_[ir::local_of(operand).index];
-      }
-    });
-  }
+        labels_(body.label_count) {}
 
   std::vector<incnsem::Instruction> emit() && {
     emit_block(body_.statements);
@@ -171,20 +172,18 @@ class BodyEmitter {
     code_.rotate(first, middle);
   }
 
-  /// An operand that keeps its value through a loop.
-  incnsem::Operand fixed(const ir::Operand& operand) {
+  /// A bound of a range, saved first unless the loop leaves it as it is.
+  incnsem::Operand bound(const ir::Statement& loop, const ir::Operand& operand) {
     const ir::LocalId local = ir::local_of(operand);
-    if (std::holds_alternative<ir::Constant>(operand) || (local && writes_[local.index] == 1)) {
+    if (std::holds_alternative<ir::Constant>(operand) || (local && !changes(loop, local)))
       return writer_.operand(operand);
-    }
     return {incnsem::Mode::Copy, writer_.save(operand)};
   }
 
   void emit_range(const ir::Statement& loop) {
-    const incnsem::Operand start =
-        ir::local_of(loop.operands[0]) ? writer_.operand(loop.operands[0]) : fixed(loop.operands[0]);
-    const incnsem::Operand stop = fixed(loop.operands[1]);
-    const incnsem::Operand step = fixed(loop.operands[2]);
+    const incnsem::Operand start = bound(loop, loop.operands[0]);
+    const incnsem::Operand stop = bound(loop, loop.operands[1]);
+    const incnsem::Operand step = bound(loop, loop.operands[2]);
     const incnsem::Place counter{incnsem::Register(loop.target.value_or(ir::Place()).local.index)};
     IndexSet live_at_head = liveness_.before(loop.blocks[0]);
     live_at_head.unite(liveness_.after(loop));
@@ -207,7 +206,6 @@ class BodyEmitter {
   Assembler code_;
   InstructionWriter writer_;
   std::vector<Exits> labels_;
-  std::vector<uint32_t> writes_;  ///< For each local, how many places in the code give it a value.
 };
 
 incnsem::Function header_of(const ir::Function& source, ModuleTables& tables) {
