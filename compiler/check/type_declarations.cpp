@@ -103,12 +103,16 @@ class TypeDeclarer {
   }
 
   void adopt(const Layer& layer) {
+    std::vector<TypeId> named;
     for (const ast::TypeId written : layer.syntax.adoptions) {
       const TypeId trait = resolve_trait(context_, layer.scope, written, param_types(program_, decl_.type_params));
       const Span span = context_.syntax(layer.scope.module)[written].span;
       if (trait != sem::kError && leads_back(DeclId(program_.types[trait].index))) {
         context_.error(span, fmt::format("the trait `{}` is its own supertrait", decl_.name));
+      } else if (trait != sem::kError && std::ranges::count(named, trait) != 0) {
+        context_.error(span, fmt::format("`{}` adopts `{}` twice", layer.syntax.name.text, program_.display(trait)));
       } else {
+        named.push_back(trait);
         add_adoption(trait, span);
       }
     }

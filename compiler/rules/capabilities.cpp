@@ -231,6 +231,10 @@ bool is_printable(Program& program, TypeId type) {
     case TypeKind::Tuple:
     case TypeKind::Option:
     case TypeKind::Result: return supports(program, type, Derive::Debug);
+    // What each type argument turns out to be is checked where it is given.
+    case TypeKind::Param: return true;
+    // Narrowing to `str` can leave both forms of text.
+    case TypeKind::Union: return std::ranges::all_of(program.types[type].arguments, is_text);
     default: return supports(program, type, Derive::Display);
   }
 }

@@ -26,13 +26,9 @@ class ConformanceCheck {
   ConformanceCheck(Program& program, DeclId id, Diagnostics& diagnostics)
       : program_(program), decl_(program.decls[id]), self_(self_type(program, id)), diagnostics_(diagnostics) {}
 
-  void check_trait() {
-    check_repeated_adoptions();
-    check_method_names();
-  }
+  void check_trait() { check_method_names(); }
 
   void check_adopter() {
-    check_repeated_adoptions();
     traits_ = traits_of(program_, self_);
     std::vector<Requirement> unmet;
     for (TypeId trait : traits_) {
@@ -63,22 +59,6 @@ class ConformanceCheck {
     if (!decl_.parent) return false;
     const std::vector<Adoption>& inherited = program_.decls[decl_.parent].adoptions;
     return std::any_of(inherited.begin(), inherited.end(), [&](const Adoption& a) { return a.span == adoption.span; });
-  }
-
-  void check_repeated_adoptions() {
-    std::set<TypeId> seen;
-    for (const Adoption& adoption : decl_.adoptions) {
-      // A derive may adopt a standard trait that `with` names too.
-      if (has_error(program_, adoption.trait) || is_inherited(adoption) ||
-          program_.decl_of(adoption.trait).capability) {
-        continue;
-      }
-      if (seen.insert(adoption.trait).second) continue;
-      diagnostics_
-          .report(Code::Type, adoption.span,
-                  fmt::format("`{}` adopts `{}` twice", decl_.name, program_.display(adoption.trait)))
-          .hint("remove one of them");
-    }
   }
 
   void check_required_fields(TypeId trait) {
@@ -282,8 +262,10 @@ class ConformanceCheck {
     }
   }
 
-  /// Two methods share a name when each names its own trait, or serves its own instantiation of one generic trait.
+  /// Two methods share a name when only one is static, or when each names its own trait or serves its own
+  /// instantiation of one generic trait.
   bool may_share_name(FunctionId a, FunctionId b) {
+    if ((function(a).kind == FunctionKind::Static) != (function(b).kind == FunctionKind::Static)) return true;
     if (function(a).for_trait || function(b).for_trait) return function(a).for_trait != function(b).for_trait;
     for (TypeId of_a : implemented_[a]) {
       const std::vector<TypeId>& traits_of_b = implemented_[b];

@@ -12,7 +12,6 @@ namespace {
 /// Whether the parent only hands the value on, perhaps as a wider type.
 bool passes_on(const BodyMap& map, ExprId value) {
   const Expr& parent = map[map.parent(value)];
-  if (parent.kind == ExprKind::Block) return map.is_block_value(value);
   if (parent.kind == ExprKind::Primitive) return parent.implicit && parent.op == ir::Op::MakeVariant;
   if (parent.kind != ExprKind::Call) return false;
   const Function& callee = map.program.functions[map.callee_of(map.parent(value)).function];
@@ -34,13 +33,6 @@ bool fills_temporary(const BodyMap& map, ExprId call) {
          is_one_of(callee.name, {"append", "insert", "add"});
 }
 
-/// A local `partial` is a block that evaluates its presets and ends in a closure.
-bool is_preset(const BodyMap& map, ExprId let) {
-  const Expr& block = map[map.parent(let)];
-  return map[let].implicit && block.kind == ExprKind::Block && map.is_block_value(block.operands.back()) &&
-         map[block.operands.back()].kind == ExprKind::Closure;
-}
-
 /// What the parent does that holds the value, to finish "cannot ..."; empty if it does not hold it.
 std::string_view holding_of(const BodyMap& map, ExprId value) {
   const ExprId id = map.parent(value);
@@ -48,8 +40,11 @@ std::string_view holding_of(const BodyMap& map, ExprId value) {
   const bool is_first = parent.operands[0] == value;
   switch (parent.kind) {
     case ExprKind::Let:
-      if (is_preset(map, id)) return "be the preset of a `partial`";
-      return binds_whole(map, parent) ? "be bound to another name" : "";
+      if (binds_whole(map, parent)) return "be bound to another name";
+      // The one temporary that the user asks for is a preset.
+      return !parent.implicit && map.body.patterns[parent.patterns[0]].kind == PatternKind::Bind
+                 ? "be the preset of a `partial`"
+                 : "";
     case ExprKind::Assign: return is_first ? "" : "be stored in another variable, field or element";
     case ExprKind::Primitive:
       if (parent.op == ir::Op::MakeList) return parent.implicit ? "" : "be placed in a collection";

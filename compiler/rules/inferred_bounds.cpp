@@ -1,5 +1,5 @@
-// A generic body may compare, add or hash values of an unbounded type parameter. Each such use becomes a demand on that
-// parameter, which passes from callee to caller until it meets a concrete type.
+// A generic body may compare, add, show or hash values of an unbounded type parameter. Each such use becomes a demand
+// on that parameter, which passes from callee to caller until it meets a concrete type.
 #include <fmt/core.h>
 
 #include <map>
@@ -9,6 +9,7 @@
 #include "compiler/rules/capabilities.hpp"
 #include "compiler/rules/passes.hpp"
 #include "compiler/rules/queries.hpp"
+#include "compiler/rules/rules.hpp"
 
 namespace incan::rules {
 
@@ -23,6 +24,10 @@ struct Need {
   std::string_view hook;
 
   bool is_key() const { return !capability && hook.empty(); }
+  Code code() const {
+    if (capability == Derive::Display) return Code::NoDisplay;
+    return is_key() ? Code::KeyNotHashable : Code::Type;
+  }
   auto operator<=>(const Need&) const = default;
 };
 
@@ -32,6 +37,7 @@ std::optional<Need> need_of_builtin(const Program& program, const Function& func
   if (is_from_core(program, function, "operations")) {
     if (is_one_of(name, {"equal", "not_equal"})) return Need{Derive::PartialEq};
     if (is_one_of(name, {"less", "less_equal", "greater", "greater_equal"})) return Need{Derive::PartialOrd};
+    if (name == "display") return Need{Derive::Display};
     if (name == "debug") return Need{Derive::Debug};
     if (name == "add") return Need{{}, "+", "__add__"};
     if (name == "subtract") return Need{{}, "-", "__sub__"};
@@ -59,6 +65,8 @@ Support arithmetic_support(Program& program, TypeId type, const Need& need) {
 
 Support support_for(Program& program, TypeId type, const Need& need) {
   if (has_error(program, type)) return {};
+  const bool is_param = program.types.kind(type) == TypeKind::Param;
+  if (need.capability == Derive::Display && !is_param && is_printable(program, type)) return {};
   if (need.capability) return support_of(program, type, *need.capability);
   return need.is_key() ? key_support_of(program, type) : arithmetic_support(program, type, need);
 }
@@ -162,7 +170,7 @@ class BoundInference {
       hint = is_declared ? fmt::format("define `{}` on `{}`", need.hook, program.decl_of(lacking).name) : "";
     }
     diagnostics_
-        .report(need.is_key() ? Code::KeyNotHashable : Code::Type, site.span,
+        .report(need.code(), site.span,
                 fmt::format("`{}` lacks {}, which `{}` needs of its type parameter `{}`", program.display(argument),
                             ability, callee.name, program.params[callee.type_params[demand.position]].name))
         .relate(cause, need.is_key() ? "it is a set element or dict key here" : "needed here")

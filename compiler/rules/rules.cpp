@@ -19,7 +19,8 @@ void mark_locals(const BodyMap& map) {
     // A user's loop or pattern variable may be an argument only where the call leaves it unchanged.
     if (write.kind == WriteKind::Argument && !is_standard(map.program, map.function)) continue;
     for (LocalId local : locals_behind(map, write.place)) {
-      if (!map.origin(local).viewed.empty()) map.body.locals[local].is_view = true;
+      Local& changed = map.body.locals[local];
+      if (changed.kind == LocalKind::LoopVariable || changed.kind == LocalKind::PatternVariable) changed.is_view = true;
     }
   }
 }
