@@ -13,7 +13,7 @@ namespace {
 bool passes_on(const BodyMap& map, ExprId value) {
   const Expr& parent = map[map.parent(value)];
   if (parent.kind == ExprKind::Primitive) return parent.implicit && parent.op == ir::Op::MakeVariant;
-  if (parent.kind != ExprKind::Call) return false;
+  if (parent.kind != ExprKind::Call || !parent.implicit) return false;
   const Function& callee = map.program.functions[map.callee_of(map.parent(value)).function];
   return callee.name == "convert" && is_from_core(map.program, callee, "operations");
 }
