@@ -75,8 +75,8 @@ void report(const driver::Console& console, std::string message, std::string hin
 int main(int argc, char** argv) {
   using namespace incan;
   cli::prepare_process();
-  driver::DescriptorWriter out(STDOUT_FILENO);
-  driver::DescriptorWriter err(STDERR_FILENO);
+  driver::DescriptorWriter out(STDOUT_FILENO, "stdout");
+  driver::DescriptorWriter err(STDERR_FILENO, "stderr");
   driver::Console console{out, err};
   try {
     return cli::dispatch({argv + (argc > 0), argv + argc}, console);

@@ -23,11 +23,12 @@ class CommandError : public std::runtime_error {
 /// Writes straight to a file descriptor, so there is never anything left to flush.
 class DescriptorWriter final : public vm::Writer {
  public:
-  explicit DescriptorWriter(int descriptor) : descriptor_(descriptor) {}
+  DescriptorWriter(int descriptor, std::string_view name) : descriptor_(descriptor), name_(name) {}
   std::optional<std::string> write(std::string_view bytes) override;
 
  private:
   int descriptor_;
+  std::string name_;
 };
 
 /// A command's two streams, which it also lends to the program that it runs.

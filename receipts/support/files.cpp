@@ -80,6 +80,7 @@ FileError::FileError(std::string_view action, const std::string& path, std::stri
 std::string read_file(const std::string& path) { return OpenFile(path, O_RDONLY, "read", path).read_all(); }
 
 void require_replaceable(const std::string& path) {
+  if (!fs::path(path).has_filename()) throw FileError("write", path, "it names no file");
   std::error_code ignored;
   const fs::file_status status = fs::symlink_status(path, ignored);
   if (fs::exists(status) && !fs::is_regular_file(status)) throw FileError("write", path, "it is not a regular file");

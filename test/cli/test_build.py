@@ -259,6 +259,7 @@ class Report(CliTest):
             ("--report-output report.json", "needs `--report json`"),
             ("--report json --report-output pipe", "not a regular file"),
             ("--report json --report-output .", "not a regular file"),
+            ("--report json --report-output new/", "names no file"),
         ]:
             done = self.build(HELLO, *flags.split(), status=1)
             self.assertEqual(done.stdout, "")

@@ -119,7 +119,7 @@ class Streams(CliTest):
             assert process.stdout and process.stderr
             self.assertEqual(process.stdout.readline(), b"y\n")
             process.stdout.close()
-            self.assertIn(b"Broken pipe", process.stderr.read())
+            self.assertIn(b"cannot write to stdout: Broken pipe", process.stderr.read())
             self.assertEqual(process.wait(), 1)
         self.assertEqual(self.files(), ["main.incn"])
 

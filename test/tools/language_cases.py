@@ -179,6 +179,9 @@ class Case:
             expected.blocks.setdefault("stderr", [])
         judge_streams(expected, stdout, stderr)
         optimised = self.command("run", "--validate-ir")
+        if stderr.startswith("RecursionError"):
+            # Inlining changes how deep a program gets, and so its traceback.
+            plain, optimised = [(*run[:2], run[2].partition("\n")[0]) for run in (plain, optimised)]
         for what, before, after in zip(("exit status", "stdout", "stderr"), plain, optimised):
             require_equal(f"once optimised, {what}", str(before).split("\n"), str(after).split("\n"))
 
