@@ -15,7 +15,8 @@ bool inline_calls(const ir::Program& program, const Sizes& sizes, ir::Body& body
 /// Runs a generator that one loop consumes as part of that loop.
 bool fuse_generators(const ir::Program& program, const Sizes& sizes, ir::Body& body);
 
-/// Carries constants, copies, and the parts of records, variants and closures to their uses, and folds what it can.
+/// Carries constants, copies, earlier results, and the parts of records, variants and closures to their uses, and folds
+/// what it can.
 bool propagate_values(const ir::Program& program, ir::Body& body);
 
 /// The value of an operation on constants. Nothing if it would fail.

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <array>
 
 #include "compiler/optimize/facts.hpp"
 #include "compiler/optimize/passes.hpp"
@@ -12,6 +13,8 @@ namespace {
 using incnsem::TypeKind;
 using ir::Op;
 
+constexpr size_t kRememberedResults = 4;
+
 class Propagation {
  public:
   Propagation(const ir::Program& program, ir::Body& body)
@@ -19,6 +22,7 @@ class Propagation {
         body_(body),
         facts_(body.locals.size()),
         written_at_(body.locals.size()),
+        computed_from_(body.locals.size()),
         broken_(body.label_count) {}
 
   bool run() {
@@ -170,11 +174,49 @@ class Propagation {
     }
   }
 
+  bool still_reads(const Fact& fact, const ir::Operand& earlier, const ir::Operand& now) const {
+    if (earlier.index() != now.index()) return false;
+    if (const auto* constant = std::get_if<ir::Constant>(&now)) {
+      // Not floats, among which equal values can differ in sign.
+      const auto& other = std::get<ir::Constant>(earlier);
+      return constant->type == other.type && constant->value == other.value && !holds_alternative<double>(other.value);
+    }
+    const ir::Place& place = std::get<ir::Read>(now).place;
+    auto unchanged = [&](ir::LocalId local) { return !local || written_at_[local.index] < fact.since; };
+    return place == std::get<ir::Read>(earlier).place && !place.global && unchanged(place.local) &&
+           std::ranges::all_of(place.path, unchanged, &ir::Step::position);
+  }
+
+  /// An operation that succeeded once would give the same again, so it need not be one that cannot fail.
+  void reuse_earlier_result(ir::Statement& statement) {
+    ir::LocalId target = defined_by(statement);
+    if (!target || statement.operands.empty() || program_.types[body_[target].type].kind >= TypeKind::Str) return;
+    bool repeatable = statement.op == Op::Intrinsic ? is_pure(program_, body_, statement)
+                                                    : statement.op <= Op::BitNot || statement.op == Op::Length;
+    const auto* first = std::get_if<ir::Read>(statement.operands.data());
+    if (!repeatable || !first || !first->place.local || (statement.op == Op::Use && !ir::can_fail(first->place)))
+      return;
+    auto& candidates = computed_from_[first->place.local.index];
+    for (ir::LocalId candidate : candidates) {
+      Fact fact = fact_of(candidate);
+      const ir::Statement* earlier = fact.definition;
+      auto same = [&](const ir::Operand& a, const ir::Operand& b) { return still_reads(fact, a, b); };
+      if (earlier && earlier->op == statement.op && earlier->index == statement.index &&
+          std::ranges::equal(earlier->operands, statement.operands, same)) {
+        statement = make_copy(statement, target, ir::read(candidate, statement.span));
+        return;
+      }
+    }
+    std::shift_right(candidates.begin(), candidates.end(), 1);
+    candidates.front() = target;
+  }
+
   void visit(ir::Statement& statement) {
     // Reading a copy of what the statement changes in place would make that a change to a shared value.
     for_each_changed(statement, [&](ir::LocalId local) { write(local); });
     substitute(statement);
     simplify(statement);
+    reuse_earlier_result(statement);
     if (statement.op == Op::Break) broken_[statement.index] = true;
     if (ir::is_loop(statement.op)) for_each_written(statement.blocks[0], [&](ir::LocalId local) { write(local); });
     if (ir::LocalId target = defined_by(statement)) define(target, statement);
@@ -183,14 +225,18 @@ class Propagation {
       size_t height = trail_.size();
       ir::LocalId subject = statement.op == Op::Switch ? ir::local_of(statement.operands[0]) : ir::LocalId();
       if (subject) learn(subject, {.variant = arm, .since = ++clock_});
-      for (ir::Statement& nested : statement.blocks[arm]) visit(nested);
+      for (ir::Statement& nested : statement.blocks[arm]) {
+        // What a Block learns before its first Break holds on every way out.
+        if (statement.op == Op::Block && !broken_[statement.index]) height = trail_.size();
+        visit(nested);
+      }
       if (statement.op != Op::Block || broken_[statement.index]) forget_down_to(height);
     }
   }
 
   void define(ir::LocalId target, const ir::Statement& statement) {
     write(target);
-    if (statement.op > Op::Length) return;
+    if (statement.op > Op::Length && statement.op != Op::Intrinsic) return;
     Fact fact{.definition = &statement, .since = clock_};
     if (statement.op == Op::MakeVariant) fact.variant = statement.index;
     learn(target, fact);
@@ -201,6 +247,8 @@ class Propagation {
   std::vector<Fact> facts_;
   std::vector<std::pair<ir::LocalId, Fact>> trail_;  ///< What each `learn` replaced.
   std::vector<uint32_t> written_at_;
+  /// For each local, the latest targets of operations whose first operand is rooted in it.
+  std::vector<std::array<ir::LocalId, kRememberedResults>> computed_from_;
   std::vector<bool> broken_;
   uint32_t clock_ = 0;
   bool progress_ = false;

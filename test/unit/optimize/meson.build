@@ -1,1 +1,6 @@
-
+unit_suites += {
+  'optimize': {
+    'sources': files('calls_test.cpp', 'values_test.cpp'),
+    'dependencies': pipeline_dep,
+  },
+}

@@ -1,0 +1,140 @@
+#include <doctest/doctest.h>
+
+#include "compiler/ir/printer.hpp"
+#include "test/unit/lower/pipeline.hpp"
+
+namespace incan::test {
+namespace {
+
+TEST_CASE("small methods are inlined on the caller's own place, and then removed") {
+  Compiled compiled(R"(
+class Tally:
+    pub counts: dict[str, int]
+
+    def add(mut self, word: str) -> None:
+        self.counts[word] = self.counts.get(word, 0) + 1
+
+def main() -> None:
+    mut tally = Tally(counts={})
+    for word in ["a", "b", "a"]:
+        tally.add(word)
+    println(tally.counts["a"])
+)");
+  CHECK(occurrences(ir::print(compiled.optimize().program()), "Tally::add") == 0);
+  CHECK(occurrences(compiled.statements(), "clone tally") == 0);
+  CHECK(compiled.run() == "2\n");
+}
+
+TEST_CASE("an inlined call keeps its frame in a traceback") {
+  CHECK(output_of(R"(
+def divide(a: int, b: int) -> int:
+    return a // b
+
+def average(xs: list[int]) -> int:
+    return divide(sum(xs), len(xs))
+
+def main() -> None:
+    println(average([]))
+)") == "ZeroDivisionError: integer division or modulo by zero\nmain:9:13\naverage:6:12\ndivide:3:12\n");
+}
+
+TEST_CASE("a lent element is checked at the call") {
+  CHECK(output_of(R"(
+class Bell:
+    pub rings: int
+
+    def ring(mut self) -> None:
+        println("ring")
+        self.rings += 1
+
+def main() -> None:
+    mut bells = [Bell(rings=0)]
+    for i in range(2):
+        bells[i].ring()
+)")
+            .starts_with("ring\nIndexError"));
+}
+
+TEST_CASE("recursion survives") {
+  CHECK(output_of(R"(
+def is_even(n: int) -> bool:
+    return n == 0 or is_odd(n - 1)
+
+def is_odd(n: int) -> bool:
+    return n != 0 and is_even(n - 1)
+
+def main() -> None:
+    println([is_even(n) for n in range(3)])
+)") == "[true, false, true]\n");
+}
+
+TEST_CASE("a chain of adapters and closures becomes one loop") {
+  Compiled compiled(R"(
+def main() -> None:
+    xs = [1, 2, 3, 4, 5, 6, 7, 8]
+    for factor in range(1, 3):
+        println(xs.iter().filter((x) => x % 2 == 0).map((x) => x * factor).take(3).fold(0, (a, x) => a + x))
+)");
+  std::string text = compiled.optimize().statements();
+  CHECK(occurrences(text, "call") + occurrences(text, "closure") + occurrences(text, "next") == 0);
+  CHECK(compiled.run() == "12\n24\n");
+}
+
+TEST_CASE("a fused generator is as lazy as before, through break, continue and several yields") {
+  Compiled compiled(R"(
+def steps(limit: int) -> Generator[int]:
+    println("start")
+    for n in range(limit):
+        yield n
+        println("between")
+        yield -n
+
+def main() -> None:
+    mut limit = 5
+    numbers = steps(limit)
+    limit = 0
+    println("made")
+    for n in numbers:
+        if n == 0:
+            continue
+        println(n)
+        if n < 0:
+            break
+)");
+  CHECK(occurrences(compiled.optimize().statements(), "next") == 0);
+  CHECK(compiled.run() == "made\nstart\nbetween\n1\nbetween\n-1\n");
+}
+
+TEST_CASE("a generator that a loop comes back to keeps its position") {
+  CHECK(output_of(R"(
+def count() -> Generator[int]:
+    for n in range(9):
+        yield n
+
+def skip_one(mut numbers: Generator[int]) -> None:
+    for n in numbers:
+        println(n)
+        if n % 2 == 1:
+            break
+
+def main() -> None:
+    mut numbers = count()
+    for _ in range(2):
+        skip_one(numbers)
+)") == "0\n1\n2\n3\n");
+}
+
+TEST_CASE("a failure inside a fused generator shows its frame") {
+  CHECK(output_of(R"(
+def inverses(xs: list[int]) -> Generator[int]:
+    for x in xs:
+        yield 6 // x
+
+def main() -> None:
+    for n in inverses([2, 0]):
+        println(n)
+)") == "3\nZeroDivisionError: integer division or modulo by zero\nmain:7:14\ninverses:4:15\n");
+}
+
+}  // namespace
+}  // namespace incan::test
