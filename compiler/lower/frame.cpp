@@ -17,10 +17,7 @@ uint32_t Declaration::callee(ir::Body nested) {
   return output.callees.size() - 1;
 }
 
-TypeId Frame::result_type() {
-  if (escape) return types().argument(build.body()[escape].type);
-  return build.body().kind == ir::BodyKind::Generator ? sem::kUnit : build.body().result;
-}
+TypeId Frame::result_type() { return build.body().kind == ir::BodyKind::Generator ? sem::kUnit : build.body().result; }
 
 ir::LocalId Frame::add_parameter(sem::LocalId variable, ir::Passing passing) {
   ir::LocalId local = declare(variable);
@@ -107,12 +104,6 @@ void Frame::jump(ir::Op op, Exit exit) {
 }
 
 void Frame::return_value(ir::Operand value) {
-  if (escape) {
-    TypeId option = build.body()[escape].type;
-    ir::LocalId some = build.compute(ir::Op::MakeVariant, option, {std::move(value)}, incnsem::kSomeVariant);
-    build.assign(ir::place_of(escape), ir::read(some));
-    value = ir::unit_constant();
-  }
   if (!kept_.empty() && std::holds_alternative<ir::Read>(value) && !ir::local_of(value)) {
     value = ir::read(build.copy(result_type(), std::move(value)));
   }

@@ -61,8 +61,6 @@ class Frame {
     Destination destination;
   } loop;
   ir::Place updated;  ///< What Current reads.
-  /// In the body of a Catch: the lent `Option` through which `?` hands over the enclosing function's result.
-  ir::LocalId escape;
 
   const sem::Expr& operator[](sem::ExprId id) const { return declaration.source.exprs[id]; }
   const sem::Pattern& operator[](sem::PatternId id) const { return declaration.source.patterns[id]; }

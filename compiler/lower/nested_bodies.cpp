@@ -11,26 +11,24 @@ namespace {
 
 using sem::ExprKind;
 
-/// What an expression takes from the body around it.
-struct Needs {
-  std::set<sem::LocalId> variables;
-  bool returns = false;
-};
-
-void collect_needs(const Frame& frame, sem::ExprId id, Needs& needs) {
+/// The variables of `frame` that the expression uses.
+void collect_variables(const Frame& frame, sem::ExprId id, std::set<sem::LocalId>& variables) {
   if (!id) return;
   const sem::Expr& expr = frame[id];
-  if (expr.kind == ExprKind::Local && frame.find(sem::LocalId(expr.index))) needs.variables.emplace(expr.index);
-  needs.returns |= expr.kind == ExprKind::Try || expr.kind == ExprKind::Return;
-  for (sem::ExprId operand : expr.operands) collect_needs(frame, operand, needs);
+  if (expr.kind == ExprKind::Local && frame.find(sem::LocalId(expr.index))) variables.emplace(expr.index);
+  for (sem::ExprId operand : expr.operands) collect_variables(frame, operand, variables);
+}
+
+std::set<sem::LocalId> outer_variables(const Frame& frame, const sem::Expr& expr) {
+  std::set<sem::LocalId> variables;
+  collect_variables(frame, expr.operands[0], variables);
+  return variables;
 }
 
 /// Passes a copy of each outer variable that `expr` reads.
 std::vector<ir::Operand> capture(Frame& outer, Frame& inner, const sem::Expr& expr) {
-  Needs needs;
-  collect_needs(outer, expr.operands[0], needs);
   std::vector<ir::Operand> captures;
-  for (sem::LocalId variable : needs.variables) {
+  for (sem::LocalId variable : outer_variables(outer, expr)) {
     inner.add_parameter(variable, ir::Passing::Owned);
     captures.push_back(ir::read(locate(outer, *outer.find(variable))));
   }
@@ -38,10 +36,11 @@ std::vector<ir::Operand> capture(Frame& outer, Frame& inner, const sem::Expr& ex
 }
 
 /// Passes the outer variables so that changes to them last.
-std::vector<ir::Operand> share(Frame& outer, Frame& inner, const std::set<sem::LocalId>& variables, bool changed) {
+std::vector<ir::Operand> share(Frame& outer, Frame& inner, const sem::Expr& expr) {
+  bool changed = outer.effects(expr.operands[0]).writes;
   std::vector<ir::Operand> arguments;
   std::vector<TypeId> types;
-  for (sem::LocalId variable : variables) {
+  for (sem::LocalId variable : outer_variables(outer, expr)) {
     const Item& item = *outer.find(variable);
     if (item.place.global && item.place.path.empty()) {
       inner.declare_view(variable, item);
@@ -91,27 +90,11 @@ void lower_lazy_block(Frame& frame, const sem::Expr& expr, Destination destinati
 void lower_catch(Frame& frame, const sem::Expr& expr, Destination destination) {
   ir::Body body{.name = "<assert>", .span = expr.span, .hidden = true, .result = sem::kUnit};
   Frame inner(frame.declaration, body);
-  Needs needs;
-  collect_needs(frame, expr.operands[0], needs);
-  std::vector<ir::Operand> arguments = share(frame, inner, needs.variables, frame.effects(expr.operands[0]).writes);
-  ir::Place escaped;
-  if (needs.returns) {
-    TypeId option = frame.types().make(sem::TypeKind::Option, {frame.result_type()});
-    inner.escape = inner.build.parameter(option, {}, ir::Passing::Lent);
-    escaped = ir::place_of(frame.build.compute(ir::Op::MakeVariant, option, {}, incnsem::kNoneVariant));
-    arguments.push_back(ir::lend(escaped));
-  }
+  std::vector<ir::Operand> arguments = share(frame, inner, expr);
   lower_into(inner, expr.operands[0], Destination());
   inner.finish();
-
-  ir::LocalId failure = frame.build.compute(ir::Op::CallCatching, expr.type, std::move(arguments),
-                                            frame.declaration.callee(std::move(body)));
-  if (needs.returns) {
-    frame.build.switch_on(ir::read(escaped), 2, [&](uint32_t variant) {
-      if (variant == incnsem::kSomeVariant) frame.return_value(ir::read(ir::payload_of(escaped, variant)));
-    });
-  }
-  frame.deliver(destination, ir::read(failure));
+  frame.deliver(destination, expr.type, ir::Op::CallCatching, std::move(arguments),
+                frame.declaration.callee(std::move(body)));
 }
 
 }  // namespace incan::lower

@@ -149,11 +149,17 @@ class Threading {
   std::vector<Arm> arms_;
 };
 
+/// The If or Switch with which the statement starts, if any.
+ir::Statement* leading_branch(ir::Statement& statement) {
+  if (statement.op == Op::Block && !statement.blocks[0].empty()) return leading_branch(statement.blocks[0].front());
+  return statement.op == Op::If || statement.op == Op::Switch ? &statement : nullptr;
+}
+
 bool thread_block(const ir::Program& program, ir::Body& body, ir::Block& block) {
   bool changed = false;
   for (size_t i = 0; i + 1 < block.size(); ++i) {
-    bool follows_join = !block[i].blocks.empty() && (block[i + 1].op == Op::If || block[i + 1].op == Op::Switch);
-    if (!follows_join || !Threading(program, body, block[i + 1]).run(block[i])) continue;
+    ir::Statement* branch = block[i].blocks.empty() ? nullptr : leading_branch(block[i + 1]);
+    if (!branch || !Threading(program, body, *branch).run(block[i])) continue;
     changed = true;
     ++i;  // What was just made has unreachable statements, which would mislead the search for definitions.
   }

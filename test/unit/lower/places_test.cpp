@@ -110,20 +110,17 @@ def main() -> None:
 )") == "111 [10]\n");
 }
 
-TEST_CASE("the call in `assert raises` changes variables and may return from the function") {
+TEST_CASE("the call in `assert raises` changes variables") {
   CHECK(output_of(R"(
 def drain(mut xs: list[int], count: int) -> None:
     for _ in range(count):
         xs.pop()
 
-def attempt(count: Result[int, str]) -> Result[list[int], str]:
-    mut xs = [1, 2]
-    assert drain(xs, count?) raises IndexError
-    return Ok(xs)
-
 def main() -> None:
-    println(attempt(Ok(3)), attempt(Err("none")))
-)") == "Ok([]) Err(\"none\")\n");
+    mut xs = [1, 2]
+    assert drain(xs, 3) raises IndexError
+    println(xs)
+)") == "[]\n");
 }
 
 }  // namespace

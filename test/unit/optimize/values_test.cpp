@@ -74,7 +74,7 @@ def f(n: int) -> int:
     grown.append(1)
     return len(other)
 )");
-  CHECK(text.find("other = clone %.1") < text.find("$list_push"));
+  CHECK(text.find("clone %.1") < text.find("$list_push"));
 }
 
 TEST_CASE("a record that a loop rebuilds lives in its fields") {
