@@ -2,6 +2,7 @@
 
 #include <map>
 #include <set>
+#include <utility>
 
 #include "compiler/checked/traits.hpp"
 #include "compiler/rules/capabilities.hpp"
@@ -26,7 +27,19 @@ class ConformanceCheck {
   ConformanceCheck(Program& program, DeclId id, Diagnostics& diagnostics)
       : program_(program), decl_(program.decls[id]), self_(self_type(program, id)), diagnostics_(diagnostics) {}
 
-  void check_trait() { check_method_names(); }
+  /// A trait that repeats a supertrait's method keeps its signature.
+  void check_trait() {
+    const TypeId own = std::exchange(self_, program_.types.param(decl_.self_param));
+    for (TypeId trait : traits_of(program_, self_)) {
+      if (trait == own || has_error(program_, trait)) continue;
+      for (FunctionId method : program_.decl_of(trait).methods) {
+        const Requirement requirement{trait, method};
+        const std::vector<FunctionId> named = candidates(requirement);
+        if (!named.empty() && !find_implementation(requirement)) report_mismatch(requirement, named[0]);
+      }
+    }
+    check_method_names();
+  }
 
   void check_adopter() {
     traits_ = traits_of(program_, self_);
@@ -127,6 +140,15 @@ class ConformanceCheck {
       const Parameter& asked = wanted.parameters[i];
       const Parameter& given = candidate.parameters[i];
       if (asked.marked != given.marked || asked.kind != given.kind || !agree(asked.type, given.type)) return false;
+    }
+    for (size_t i = 0; i < own.size(); ++i) {
+      const std::vector<TypeId> promised = traits_of(program_, program_.types.param(own_params(wanted)[i]));
+      for (TypeId bound : program_.params[own_params(candidate)[i]].bounds) {
+        // A capability can be inferred; any other bound must be one that callers of the trait's method meet.
+        const auto is_bound = [&](TypeId trait) { return agree(trait, bound); };
+        if (!program_.decl_of(bound).capability && std::none_of(promised.begin(), promised.end(), is_bound))
+          return false;
+      }
     }
     if (wanted.result_bound) {
       if (candidate.result_bound) return agree(wanted.result_bound, candidate.result_bound);
@@ -231,7 +253,12 @@ class ConformanceCheck {
     std::string generics;
     for (ParamId id : own_params(method)) {
       const TypeParam& param = program_.params[id];
-      if (!param.hidden) generics += fmt::format("{}{}", generics.empty() ? "[" : ", ", param.name);
+      if (param.hidden) continue;
+      std::string bounds;
+      for (TypeId bound : param.bounds) bounds += (bounds.empty() ? "" : ", ") + spell(bound);
+      if (param.bounds.size() > 1) bounds = fmt::format("({})", bounds);
+      generics +=
+          fmt::format("{}{}{}{}", generics.empty() ? "[" : ", ", param.name, bounds.empty() ? "" : " with ", bounds);
     }
     std::string parameters;
     for (const Parameter& parameter : method.parameters) {

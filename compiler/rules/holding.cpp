@@ -18,11 +18,23 @@ bool passes_on(const BodyMap& map, ExprId value) {
   return callee.name == "convert" && is_from_core(map.program, callee, "operations");
 }
 
+bool is_temporary(const BodyMap& map, PatternId id) {
+  const Pattern& pattern = map.body.patterns[id];
+  return pattern.kind == PatternKind::Bind && map.body.locals[LocalId(pattern.index)].kind == LocalKind::Temporary;
+}
+
 bool binds_whole(const BodyMap& map, const Expr& node) {
   return std::any_of(node.patterns.begin(), node.patterns.end(), [&](PatternId id) {
-    const Pattern& pattern = map.body.patterns[id];
-    return pattern.kind == PatternKind::Bind && map.body.locals[LocalId(pattern.index)].kind != LocalKind::Temporary;
+    return map.body.patterns[id].kind == PatternKind::Bind && !is_temporary(map, id);
   });
+}
+
+/// Whether the node is a step in collecting a call's `*args` or `**kwargs`.
+bool gathers_arguments(const BodyMap& map, ExprId step) {
+  if (map[step].kind == ExprKind::Primitive && map[step].implicit) return true;
+  ExprId block = map.parent(step);
+  if (map[block].kind == ExprKind::Let && map[block].implicit) block = map.parent(block);
+  return map[block].kind == ExprKind::Block && map[block].implicit;
 }
 
 /// Comprehensions and literals with spreads fill a temporary, item by item.
@@ -41,16 +53,15 @@ std::string_view holding_of(const BodyMap& map, ExprId value) {
   switch (parent.kind) {
     case ExprKind::Let:
       if (binds_whole(map, parent)) return "be bound to another name";
-      // The one temporary that the user asks for is a preset.
-      return !parent.implicit && map.body.patterns[parent.patterns[0]].kind == PatternKind::Bind
-                 ? "be the preset of a `partial`"
-                 : "";
+      // A preset, or the value of a chained assignment.
+      return is_temporary(map, parent.patterns[0]) && !parent.implicit ? "be kept for a preset or another name" : "";
     case ExprKind::Assign: return is_first ? "" : "be stored in another variable, field or element";
     case ExprKind::Primitive:
-      if (parent.op == ir::Op::MakeList) return parent.implicit ? "" : "be placed in a collection";
+      if (parent.op == ir::Op::MakeList) return gathers_arguments(map, id) ? "" : "be placed in a collection";
       if (parent.op != ir::Op::MakeRecord && parent.op != ir::Op::MakeVariant) return "";
       return parent.implicit ? "" : "be placed in another value";
-    case ExprKind::Call: return fills_temporary(map, id) ? "be placed in a collection" : "";
+    case ExprKind::Call:
+      return fills_temporary(map, id) && !gathers_arguments(map, id) ? "be placed in a collection" : "";
     case ExprKind::Match:
       if (is_first) return binds_whole(map, parent) ? "be bound whole by a pattern" : "";
       return parent.implicit ? "" : "be the value of a `match` arm";

@@ -16,13 +16,23 @@ struct GlobalUse {
   GlobalId global;
   Span span;
   bool assigns = false;
+  bool is_indirect = false;  ///< In a closure.
 };
 
-/// What running a body touches directly.
+struct CallUse {
+  Callee callee;
+  Span span;
+  bool is_indirect = false;  ///< In a closure, or a function named as a value.
+};
+
+/// What running a body touches without going through another function.
 struct Uses {
   std::vector<GlobalUse> globals;
-  std::vector<std::pair<FunctionId, Span>> calls;
+  std::vector<CallUse> calls;
 };
+
+/// A generic function can call itself with ever new type arguments.
+constexpr size_t kMaxInstancesFollowed = 32;
 
 /// A function value that is only stored or returned does not run now; one given to a call is taken to.
 bool may_be_called(const BodyMap& map, ExprId function_value) {
@@ -43,14 +53,13 @@ Uses uses_of(const BodyMap& map) {
   for (ExprId expr : map.nodes()) {
     const Expr& node = map[expr];
     if (!runs_now(map, expr)) continue;
+    const bool in_closure = static_cast<bool>(map.closure_around(expr));
     if (node.kind == ExprKind::Global) {
       const Expr& user = map[map.parent(expr)];
       const bool assigns = (user.kind == ExprKind::Assign || user.kind == ExprKind::Update) && user.operands[0] == expr;
-      uses.globals.push_back({GlobalId(node.index), node.span, assigns});
+      uses.globals.push_back({GlobalId(node.index), node.span, assigns, in_closure});
     } else if (node.kind == ExprKind::Call || (node.kind == ExprKind::FunctionRef && may_be_called(map, expr))) {
-      if (const auto target = known_target(map.program, map.callee_of(expr))) {
-        uses.calls.emplace_back(target->function, node.span);
-      }
+      uses.calls.push_back({map.callee_of(expr), node.span, in_closure || node.kind == ExprKind::FunctionRef});
     }
   }
   return uses;
@@ -65,6 +74,8 @@ class InitializationCheck {
 
   void check_const(GlobalId id) {
     if (program_.globals[id].kind != GlobalKind::Const || !visited_consts_.insert(id).second) return;
+    // Where the cycle leaves a const without a type, the checker has reported it.
+    if (has_error(program_, program_.globals[id].type)) return;
     open_consts_.push_back(id);
     for (const GlobalUse& use : uses_[program_.globals[id].initializer].globals) {
       const auto start = std::find(open_consts_.begin(), open_consts_.end(), use.global);
@@ -88,42 +99,52 @@ class InitializationCheck {
   void check_statics() {
     unready_.insert(program_.initialization.begin(), program_.initialization.end());
     for (GlobalId id : program_.initialization) {
-      if (program_.globals[id].kind == GlobalKind::Static) check_static(id);
+      check_initializer(id);
       unready_.erase(id);
     }
   }
 
  private:
-  void check_static(GlobalId id) {
+  void check_initializer(GlobalId id) {
+    // A decorator is there to be handed a function that it does not call, and it may assign to statics.
+    const bool is_static = program_.globals[id].kind == GlobalKind::Static;
     // Each function to look at, with the call in the initialiser that leads to it.
-    std::vector<std::pair<FunctionId, std::optional<Span>>> pending{{program_.globals[id].initializer, std::nullopt}};
+    std::vector<std::pair<Callee, std::optional<Span>>> pending{{{program_.globals[id].initializer}, std::nullopt}};
     while (!pending.empty()) {
-      const auto [function, call] = pending.back();
+      const auto [callee, call] = pending.back();
       pending.pop_back();
-      // What was sound for an earlier static is sound for a later one, and a fault is reported once.
-      if (!visited_functions_.insert(function).second) continue;
-      for (const GlobalUse& use : uses_[function].globals) {
-        if (program_.globals[use.global].kind != GlobalKind::Static) continue;
+      // What was sound for an earlier initialiser is sound for a later one, and a fault is reported once.
+      std::set<Callee>& instances = followed_[{callee.function, is_static}];
+      if (instances.size() >= kMaxInstancesFollowed || !instances.insert(callee).second) continue;
+      for (GlobalUse use : uses_[callee.function].globals) {
+        if (use.is_indirect && !is_static) continue;
+        use.assigns = use.assigns && is_static && program_.globals[use.global].kind == GlobalKind::Static;
         if (use.assigns || unready_.contains(use.global)) return report(id, use, call);
       }
-      for (const auto& [callee, span] : uses_[function].calls) pending.emplace_back(callee, call.value_or(span));
+      for (CallUse use : uses_[callee.function].calls) {
+        if (use.is_indirect && !is_static) continue;
+        for (TypeId& argument : use.callee.type_arguments) argument = program_.callee_type(callee, argument);
+        if (const auto target = known_target(program_, use.callee))
+          pending.emplace_back(*target, call.value_or(use.span));
+      }
     }
   }
 
   void report(GlobalId id, const GlobalUse& use, std::optional<Span> call) {
     const Global& used = program_.globals[use.global];
     std::string fault = fmt::format("uses `{}`, which is not initialised yet", used.name);
-    std::string hint = fmt::format("statics are initialised in order; declare `{}` first", used.name);
+    std::string hint = fmt::format("statics and decorators run in order; declare `{}` first", used.name);
     if (use.assigns) {
       fault = fmt::format("assigns to static `{}`", used.name);
       hint = "an initialiser may only read earlier statics; make the assignment in `main`";
     } else if (use.global == id) {
-      fault = "uses that static itself";
-      hint = "start it with a plain value, and update it in `main`";
+      fault = fmt::format("uses `{}` itself", used.name);
+      hint = "it has no value yet; move that work to `main`";
     }
-    Diagnostic& diagnostic =
-        diagnostics_.report(Code::Type, call.value_or(use.span),
-                            fmt::format("the initialiser of `{}` {}", program_.globals[id].name, fault));
+    Diagnostic& diagnostic = diagnostics_.report(
+        Code::Type, call.value_or(use.span),
+        fmt::format("the {} of `{}` {}", program_.globals[id].kind == GlobalKind::Static ? "initialiser" : "decorator",
+                    program_.globals[id].name, fault));
     if (call) diagnostic.relate(use.span, "the call leads here");
     diagnostic.hint(std::move(hint));
   }
@@ -134,7 +155,7 @@ class InitializationCheck {
   std::set<GlobalId> visited_consts_;
   std::vector<GlobalId> open_consts_;
   std::set<GlobalId> unready_;
-  std::set<FunctionId> visited_functions_;
+  std::map<std::pair<FunctionId, bool>, std::set<Callee>> followed_;
 };
 
 }  // namespace
