@@ -78,6 +78,11 @@ const Description& description_of(Intrinsic intrinsic) { return kIntrinsics[stat
 
 bool is_plain_scalar(TypeKind kind) { return is_number(kind) || kind == TypeKind::Decimal || kind == TypeKind::Bool; }
 
+TypeKind container_kind(const Pattern& pattern) {
+  if (pattern.head == "cell") return TypeKind::Cell;
+  return pattern.head == "list" ? TypeKind::List : TypeKind::Dict;
+}
+
 /// Matches the types of one call against patterns, remembering what each capital letter stood for.
 class Matcher {
  public:
@@ -87,10 +92,10 @@ class Matcher {
     if (id.index >= types_.size()) return false;
     if (pattern.arguments[0].empty()) return matches(pattern.head, id);
     const Type& type = types_[id];
-    const bool list = pattern.head == "list";
-    if (type.kind != (list ? TypeKind::List : TypeKind::Dict) || type.arguments.size() != (list ? 1 : 2)) return false;
+    const bool single = pattern.arguments[1].empty();
+    if (type.kind != container_kind(pattern) || type.arguments.size() != (single ? 1 : 2)) return false;
     return matches(pattern.arguments[0], type.arguments[0]) &&
-           (list || matches(pattern.arguments[1], type.arguments[1]));
+           (single || matches(pattern.arguments[1], type.arguments[1]));
   }
 
   bool matches_parameters(const Description& description, std::span<const TypeId> arguments) {
@@ -103,7 +108,7 @@ class Matcher {
 
   Type instantiate(const Pattern& pattern) const {
     if (pattern.arguments[0].empty()) return types_[instantiate(pattern.head)];
-    Type type{.kind = pattern.head == "list" ? TypeKind::List : TypeKind::Dict};
+    Type type{.kind = container_kind(pattern)};
     for (const std::string_view word : pattern.arguments) {
       if (!word.empty()) type.arguments.push_back(instantiate(word));
     }
@@ -137,6 +142,10 @@ class Matcher {
 /// The conditions that the table states in comments.
 bool meets_side_conditions(const TypeTable& types, Intrinsic intrinsic, std::span<const TypeId> arguments) {
   if (intrinsic == Intrinsic::FunctionName) return types[arguments[0]].kind == TypeKind::Function;
+  if (intrinsic == Intrinsic::CellBequeath) {
+    const Type& inherited = types[types[arguments[1]].arguments[0]];
+    return inherited.kind == TypeKind::List && inherited.arguments == types[arguments[0]].arguments;
+  }
   if (intrinsic != Intrinsic::ListSort) return true;
   const TypeKind element = types[types[arguments[0]].arguments[0]].kind;
   return is_plain_scalar(element) || element == TypeKind::Str;

@@ -80,6 +80,20 @@
   X(ListRange,          "list_range",           "(list[T], int, int) -> list[T]",      Pure)  /* clamped to 0..len */  \
   X(ListRepeat,         "list_repeat",          "(T, int) -> list[T]",                 Fails)                          \
   X(ListSort,           "list_sort",            "(mut list[T]) -> None",               Pure)  /* stable; S or str */   \
+  /* `cell_take` empties a cell until the next `cell_set`, and reading an empty one fails. */                          \
+  /* After `cell_bequeath`, freeing the first cell appends its content to the list in the second. */                   \
+  X(CellNew,            "cell_new",             "(own T) -> cell[T]",                  Effect)                         \
+  X(CellGet,            "cell_get",             "(cell[T]) -> T",                      Effect)                         \
+  X(CellTake,           "cell_take",            "(cell[T]) -> T",                      Effect)                         \
+  X(CellSet,            "cell_set",             "(cell[T], own T) -> None",            Effect)                         \
+  X(CellBequeath,       "cell_bequeath",        "(cell[T], cell[K]) -> None",          Effect) /* K: list[T] */        \
+  /* Does nothing but use its argument, which is therefore not released any earlier. */                                \
+  X(KeepAlive,          "keep_alive",           "(T) -> None",                         Effect)                         \
+  /* Tells the host of a task, a TaskEventKind and a span, whose start is in the upper 32 bits. */                     \
+  X(TaskEvent,          "task_event",           "(int, int, int) -> None",             Effect)                         \
+  /* Lets that many microseconds of real time pass, unless the host skips waits. */                                    \
+  X(Pause,              "pause",                "(int) -> None",                       Effect)                         \
+  X(PrintErrorLine,     "print_error_line",     "(str) -> None",                       Effect)                         \
   /* Entries are numbered in insertion order, and -1 is none. `dict_find` compares as `value_equal` does; */           \
   /* `dict_probe` gives the next entry after the given one whose key has the same hash; `dict_push` adds an entry. */  \
   X(DictNew,            "dict_new",             "() -> dict[K, V]",                    Pure)                           \

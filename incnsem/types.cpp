@@ -37,6 +37,7 @@ void append_type(std::string& out, const TypeTable& types, TypeId id) {
     case TypeKind::List: out += "list"; break;
     case TypeKind::Dict: out += "dict"; break;
     case TypeKind::Generator: out += "Generator"; break;
+    case TypeKind::Cell: out += "cell"; break;
     case TypeKind::Record:
     case TypeKind::Enum: out += type.name; break;
     case TypeKind::Function: {

@@ -39,9 +39,10 @@ enum class TypeKind : uint8_t {
   Enum,       ///< variants: any number
   Function,   ///< arguments: parameters, then the result
   Generator,  ///< arguments: item. Copies share one frame.
+  Cell,       ///< arguments: content. Copies share one value, or the lack of one.
 };
 
-constexpr TypeKind kLastTypeKind = TypeKind::Generator;
+constexpr TypeKind kLastTypeKind = TypeKind::Cell;
 
 constexpr bool is_nominal(TypeKind kind) { return kind == TypeKind::Record || kind == TypeKind::Enum; }
 constexpr bool is_signed(TypeKind kind) { return kind >= TypeKind::I8 && kind <= TypeKind::ISize; }

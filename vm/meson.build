@@ -13,6 +13,7 @@ vm_sources = files(
   'threader/operands.cpp',
   'threader/threader.cpp',
   'threader/values.cpp',
+  'values/cells.cpp',
   'values/dicts.cpp',
   'values/equality.cpp',
   'values/heap.cpp',

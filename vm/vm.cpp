@@ -39,10 +39,10 @@ void run_main(Machine& machine, const Options& options, Outcome& outcome) {
 
 }  // namespace
 
-Outcome run(const incnsem::Module& module, Writer& out, Writer& /*err*/, const Options& options) {
+Outcome run(const incnsem::Module& module, Writer& out, Writer& err, const Options& options) {
   Outcome outcome;
   try {
-    Machine machine(module, out, options);
+    Machine machine(module, out, err, options);
     run_main(machine, options, outcome);
     outcome.executed = machine.executed();
     outcome.leaked_values = machine.shut_down();

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "incnsem/bytecode.hpp"
+#include "incnsem/task_events.hpp"
 
 namespace incan::vm {
 
@@ -19,11 +20,21 @@ class Writer {
   virtual std::optional<std::string> write(std::string_view bytes) = 0;
 };
 
+/// Hears what happens to each task, as it happens.
+class TaskObserver {
+ public:
+  virtual ~TaskObserver() = default;
+  virtual void observe(const incnsem::TaskEvent& event) = 0;
+};
+
 struct Options {
   /// Whether to fill `Outcome::result`, which runs the result's `__str__` if it has one.
   bool describe_result = true;
   size_t max_call_depth = 250'000;
   size_t max_stack_bytes = size_t{256} << 20;
+  TaskObserver* task_observer = nullptr;
+  /// Whether sleeping takes no real time. The program cannot tell, since tasks run on a virtual clock.
+  bool skip_waits = false;
 };
 
 struct TraceFrame {

@@ -50,6 +50,9 @@ enum class ExprKind : uint8_t {
   LazyBlock,    ///< A generator that runs a, capturing as a closure does.
   Catch,        ///< Runs a, giving the message of its failure as an `Option[str]`.
   Try,          ///< `a?`, on a Result or an Option.
+  Await,        ///< Suspends until a is ready. The last operand is a constant that names the place in source.
+  /// Likewise for the first to be ready of several. Gives a tuple of Options, in which only the winner's is `Some`.
+  Race,
 
   Block,   ///< The operands in order, in a scope of their own. Valued by the last one unless its type is unit or Never.
   Let,     ///< Declares the locals of irrefutable `patterns[0]`, as copies out of a.

@@ -1,4 +1,5 @@
 compiler_sources += files(
+  'handles.cpp',
   'program.cpp',
   'traits.cpp',
   'types.cpp',

@@ -134,6 +134,7 @@ struct Function {
   TypeId for_trait;     ///< From `def m(self) for Trait`.
   TypeId result_bound;  ///< The trait behind which an Opaque result hides.
   TypeId revealed;      ///< The type behind it, once the body is checked.
+  TypeId awaited;       ///< Of an async function: the written result. `result` is the Future that a call gives.
   std::unique_ptr<Body> body;
 };
 

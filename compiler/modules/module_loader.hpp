@@ -31,6 +31,7 @@ struct Project {
 class ModuleLoader {
  public:
   ModuleLoader(SourceMap& sources, Diagnostics& diagnostics, Project project);
+  const SourceMap& sources() const { return sources_; }
 
   /// The module `main`, whose text the caller has read.
   ModuleId add_entry(std::string path, std::string text);

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "compiler/checked/handles.hpp"
+
 namespace incan::mono {
 
 TypeId RuntimeTypes::of(TypeId type) {
@@ -51,6 +53,7 @@ incnsem::Type RuntimeTypes::describe(TypeId canonical) {
     case sem::TypeKind::Generator: return {Kind::Generator, "", arguments};
     case sem::TypeKind::Nominal: {
       const sem::Decl& decl = program_.decl_of(canonical);
+      if (sem::is_cell(program_, canonical)) return {Kind::Cell, "", arguments};
       return {ground_.is_record(canonical) ? Kind::Record : Kind::Enum,
               fmt::format("{}::{}", program_.modules[decl.module].path, decl.name), arguments};
     }

@@ -19,6 +19,7 @@ stdlib_modules = files(
   'core/prelude.incn',
   'core/result.incn',
   'core/set.incn',
+  'core/shared.incn',
   'core/slicing.incn',
   'core/sorting.incn',
   'core/str.incn',

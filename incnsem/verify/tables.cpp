@@ -27,6 +27,7 @@ bool has_its_shape(const TypeTable& types, TypeId id) {
       return type.arguments.empty() && type.precision >= 1 && type.precision <= kMaxDecimalPrecision &&
              type.scale <= type.precision;
     case TypeKind::List:
+    case TypeKind::Cell:
     case TypeKind::Generator: return type.arguments.size() == 1;
     case TypeKind::Dict: return type.arguments.size() == 2;
     case TypeKind::Function: return type.arguments.size() == type.lent.size() + 1;

@@ -1,11 +1,13 @@
 #include <charconv>
 #include <cmath>
+#include <thread>
 #include <utility>
 
 #include "incnsem/string_rules.hpp"
 #include "receipts/support/unicode.hpp"
 #include "vm/interpreter/machine.hpp"
 #include "vm/interpreter/natives.hpp"
+#include "vm/values/cells.hpp"
 #include "vm/values/dicts.hpp"
 #include "vm/values/equality.hpp"
 #include "vm/values/lists.hpp"
@@ -155,6 +157,20 @@ size_t valid_prefix(List* bytes) { return valid_utf8_prefix(lists::bytes_of(byte
 std::string decode_lossy(List* bytes) { return incnsem::decode_lossy(lists::bytes_of(bytes)); }
 void pop(Store& store, Result result, List*& list) { lists::pop(store, list, result.address); }
 
+void cell_get(const Layout& layout, Result result, Cell* cell) { cells::get(layout, cell, result.address); }
+void cell_take(const Layout& layout, Result result, Cell* cell) { cells::take(layout, cell, result.address); }
+void print_error_line(Machine& machine, std::string_view line) { machine.print_error(line); }
+
+void task_event(Machine& machine, uint64_t task, uint64_t kind, uint64_t span) {
+  if (kind >= std::size(incnsem::kTaskEventNames)) raise("ValueError: no such task event");
+  machine.task_observer->observe({task, static_cast<incnsem::TaskEventKind>(kind), static_cast<uint32_t>(span >> 32),
+                                  static_cast<uint32_t>(span)});
+}
+
+void pause(Machine& machine, int64_t microseconds) {
+  if (!machine.skip_waits) std::this_thread::sleep_for(std::chrono::microseconds(microseconds));
+}
+
 template <double (*kFunction)(double)>
 void unary(const Op& op, Address frame, Machine&) {
   at<double>(frame, op.a) = kFunction(at<double>(frame, op.b));
@@ -234,6 +250,15 @@ Native native_of(incnsem::Intrinsic intrinsic) {
     case ListRange: return adapt<lists::range>;
     case ListRepeat: return adapt<lists::repeat>;
     case ListSort: return adapt<lists::sort>;
+    case CellNew: return adapt<cells::make>;
+    case CellGet: return adapt<cell_get>;
+    case CellTake: return adapt<cell_take>;
+    case CellSet: return adapt<cells::set>;
+    case CellBequeath: return adapt<cells::bequeath>;
+    case KeepAlive: return nullptr;  // The threader leaves it out.
+    case TaskEvent: return adapt<task_event>;
+    case Pause: return adapt<pause>;
+    case PrintErrorLine: return adapt<print_error_line>;
     case DictNew: return adapt<dicts::make>;
     case DictFind: return adapt<dicts::find>;
     case DictProbe: return adapt<dicts::probe>;

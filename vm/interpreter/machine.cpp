@@ -18,10 +18,13 @@ constexpr Offset kLinkBytes = sizeof(FrameLink);
 
 }  // namespace
 
-Machine::Machine(const incnsem::Module& module, Writer& out, const Options& options)
+Machine::Machine(const incnsem::Module& module, Writer& out, Writer& err, const Options& options)
     : store(module.types),
+      task_observer(options.task_observer),
+      skip_waits(options.skip_waits),
       module_(module),
       out_(out),
+      err_(err),
       max_call_depth_(options.max_call_depth),
       stack_bytes_(std::clamp(options.max_stack_bytes, kFirstStackAllowance, kMaxStackBytes)),
       stack_(new std::byte[stack_bytes_]),  // Left untouched, so that it costs no memory until it is used.
@@ -154,9 +157,9 @@ Object* Machine::constant_object(incnsem::ConstantId id) {
   return object;
 }
 
-void Machine::print(std::string_view line) {
+void Machine::write_line(Writer& writer, std::string_view line) {
   line_.assign(line).push_back('\n');
-  if (const std::optional<std::string> refusal = out_.write(line_)) raise(*refusal, Raised::Kind::Stream);
+  if (const std::optional<std::string> refusal = writer.write(line_)) raise(*refusal, Raised::Kind::Stream);
 }
 
 }  // namespace incan::vm

@@ -23,7 +23,7 @@ struct StaticCell {
 /// All the state of one run: a module linked to its layouts, statics and threaded code, and a stack.
 class Machine {
  public:
-  Machine(const incnsem::Module& module, Writer& out, const Options& options);
+  Machine(const incnsem::Module& module, Writer& out, Writer& err, const Options& options);
 
   /// Runs a function that takes at most the one argument, which stays the caller's. Unless it fails, `result` owns the
   /// function's value.
@@ -44,7 +44,8 @@ class Machine {
   StaticCell& cell(incnsem::StaticId id) { return statics_[id.index]; }
   /// The shared object of a string or bytes constant.
   Object* constant_object(incnsem::ConstantId id);
-  void print(std::string_view line);
+  void print(std::string_view line) { write_line(out_, line); }
+  void print_error(std::string_view line) { write_line(err_, line); }
   const std::vector<incnsem::FunctionId>& executed() const { return executed_; }
 
   /// Where the program is. Handlers record it before anything that may raise.
@@ -54,12 +55,16 @@ class Machine {
   Store store;
   /// The message of the failure that the last catching call caught, until the call's next op takes it.
   std::optional<std::string> caught;
+  TaskObserver* task_observer;
+  bool skip_waits;
 
  private:
   std::optional<Failure> run();
+  void write_line(Writer& writer, std::string_view line);
 
   const incnsem::Module& module_;
   Writer& out_;
+  Writer& err_;
   size_t max_call_depth_;
   size_t stack_bytes_;
   std::unique_ptr<std::byte[]> stack_;

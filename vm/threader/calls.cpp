@@ -58,7 +58,7 @@ Offset result_slot(const Context& context, const Instruction& call) {
 bool takes_result_type(Intrinsic intrinsic) {
   using enum Intrinsic;
   return intrinsic == StrSplit || intrinsic == StrSplitWhitespace || intrinsic == StrEncode ||
-         intrinsic == ListRepeat || intrinsic == DictNew;
+         intrinsic == ListRepeat || intrinsic == DictNew || intrinsic == CellNew;
 }
 
 }  // namespace
@@ -85,6 +85,8 @@ void thread_call(const Context& context, const Instruction& instruction) {
 
 void thread_intrinsic(const Context& context, const Instruction& instruction) {
   const auto intrinsic = static_cast<Intrinsic>(instruction.index);
+  if (intrinsic == Intrinsic::KeepAlive) return;
+  if (intrinsic == Intrinsic::TaskEvent && context.machine.task_observer == nullptr) return;
   const std::span<const Passing> passings = incnsem::parameters_of(intrinsic);
   Op op;
   Offset* const slots[] = {&op.b, &op.c, &op.d};

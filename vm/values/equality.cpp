@@ -66,6 +66,7 @@ class Comparer {
       case TypeKind::Record:
       case TypeKind::Enum: return visit_fields(layout, fields_of(layout, left), fields_of(layout, right));
       case TypeKind::Function:
+      case TypeKind::Cell:
       case TypeKind::Generator: return false;
       default: return compare_scalars(layout.kind, left, right) == 0;
     }
@@ -139,6 +140,7 @@ class Hasher {
     switch (layout.kind) {
       case TypeKind::Unit:
       case TypeKind::Function:
+      case TypeKind::Cell:
       case TypeKind::Generator: return;
       case TypeKind::I128:
       case TypeKind::U128: return add_wide(load<Int128>(value));

@@ -52,6 +52,7 @@ class LayoutBuilder {
       case TypeKind::U128: layout.size = 2 * kWord; break;
       case TypeKind::Decimal: layout.size = kDecimalScale + kWord; break;
       case TypeKind::Dict: layout.key = &layouts_[type.arguments.front().index]; [[fallthrough]];
+      case TypeKind::Cell:
       case TypeKind::List: layout.item = &layouts_[type.arguments.back().index]; [[fallthrough]];
       case TypeKind::Str:
       case TypeKind::Function:

@@ -42,7 +42,7 @@ struct Layout {
   Offset inline_size = 0;  ///< Records and enums: the size of the fields, boxed or not.
   std::vector<Variant> variants;
   const Layout* key = nullptr;   ///< Dicts.
-  const Layout* item = nullptr;  ///< A list's element or a dict's value.
+  const Layout* item = nullptr;  ///< A list's element, a dict's value or a cell's content.
   Offset stride = 0;             ///< From one element or entry to the next.
 
   bool managed() const { return !shape.empty(); }

@@ -88,6 +88,12 @@ struct Dict : Collection {};
 constexpr Offset kScalarsOffset = sizeof(Object) + 2 * sizeof(uint32_t);
 constexpr Offset kSizeOffset = sizeof(Object);
 
+/// Followed by its content.
+struct Cell : Object {
+  Cell* heir;  ///< If not null, a counted cell to whose list the content goes when this one is freed.
+  bool full;
+};
+
 struct Routine;
 struct Op;
 

@@ -1,6 +1,7 @@
 #include "vm/values/store.hpp"
 
 #include "vm/interpreter/routine.hpp"
+#include "vm/values/cells.hpp"
 
 namespace incan::vm {
 namespace {
@@ -67,6 +68,10 @@ void Store::destroy(Object* object) {
     auto* generator = static_cast<Generator*>(object);
     release(generator->routine->held_while_suspended(generator->resume), contents(generator));
     return sizeof(Generator) + generator->routine->generator_bytes;
+  }
+  if (layout.kind == TypeKind::Cell) {
+    cells::release_contents(*this, static_cast<Cell*>(object));
+    return sizeof(Cell) + layout.item->size;
   }
   release(layout.variant_at(contents(object)).shape, contents(object));
   return sizeof(Object) + layout.inline_size;
