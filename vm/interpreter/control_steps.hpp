@@ -6,7 +6,7 @@
 // The steps that jump, loop, call, return and switch between generators.
 namespace incan::vm {
 
-INCAN_STEP(Jump){INCAN_INLINE static Flow run(auto& in){return in.go(in.op->jump());
+INCAN_STEP(Jump){INCAN_INLINE static Flow run(auto& in){return in.go(in.op->jump);
 }
 }
 ;
@@ -177,7 +177,7 @@ INCAN_STEP_IS(Yield, Yields<kAnyWords>);
 INCAN_STEP(Finish){INCAN_INLINE static Flow run(auto& in){Generator& generator = generator_of(in.frame);
 generator.resume = in.op;
 in.frame = generator.link.caller;
-return in.go(generator.link.call->jump());
+return in.go(generator.link.call->jump);
 }
 }
 ;

@@ -51,7 +51,7 @@ struct Cursor {
   INCAN_INLINE Flow jump_if(bool taken) {
     if (!taken) return Flow::Onward;
     asm volatile("");  // Keeps this a branch: a conditional move would make every later op wait for the test.
-    return go(op->jump());
+    return go(op->jump);
   }
 };
 

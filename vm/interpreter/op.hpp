@@ -80,7 +80,7 @@
   X(IntToFloat,           Float, "",   Writes, First)                                                                  \
   X(FloatToInt,           Float, "",   Writes, Alone)                                                                  \
   X(CheckFinite,          Float, "",   Quiet,  Alone)                                                                  \
-  /* Jumps are d bytes from the op. Each integer test is beside its opposite; a float test jumps if it gives e. */     \
+  /* Each integer test is beside its opposite. A float test jumps if it gives e. */                                    \
   X(IfEqual,              Int,   "bc", Quiet,  Both)                                                                   \
   X(IfNotEqual,           Int,   "bc", Quiet,  Both)                                                                   \
   X(IfLess,               Int,   "bc", Quiet,  Both)                                                                   \
@@ -110,7 +110,7 @@
   X(Return1,              Any,   "b",  Quiet,  Second)                                                                 \
   X(Return2,              Any,   "",   Quiet,  Second)  /* b and c */                                                  \
   X(Return,               Any,   "",   Quiet,  Alone)   /* c bytes */                                                  \
-  X(Resume,               Any,   "",   Quiet,  Second)  /* the generator b, which jumps by d when it is exhausted */   \
+  X(Resume,               Any,   "",   Quiet,  Second)  /* the generator b, which jumps when it is exhausted */        \
   X(ResumeOut,            Any,   "",   Quiet,  Second)                                                                 \
   X(Yield1,               Any,   "b",  Quiet,  Second)                                                                 \
   X(Yield,                Any,   "",   Quiet,  Alone)   /* c bytes */                                                  \
@@ -160,12 +160,12 @@ struct Op {
   Offset e = 0;
   Offset f = 0;
   Word k = 0;
+  const Op* jump = nullptr;
 
   template <class T>
   [[gnu::always_inline]] T constant() const {
     return std::bit_cast<T>(k);
   }
-  const Op* jump() const { return reinterpret_cast<const Op*>(reinterpret_cast<const std::byte*>(this) + d); }
   Address place(Address frame) const { return e < 0 ? frame + b : at<Address>(frame, b) + e; }
 };
 

@@ -1,13 +1,10 @@
 #include "vm/threader/assembler.hpp"
 
-#include "vm/values/heap.hpp"
-
 namespace incan::vm {
 namespace {
 
 constexpr Offset kMaxUnrolledMove = 6 * kWord;
 constexpr unsigned kMaxJumpChain = 16;
-constexpr size_t kMaxOps = INT32_MAX / sizeof(Op);
 
 bool between(Step step, Step first, Step last) { return step >= first && step <= last; }
 bool is_int_test(Step step) { return between(step, Step::IfEqual, Step::IfNotLessK); }
@@ -161,17 +158,13 @@ void Assembler::choose_handlers() {
 
 void Assembler::finish() {
   replace_jumps();
-  if (drafts_.size() > kMaxOps) raise_out_of_memory();
-  routine_.code.reserve(drafts_.size());
+  routine_.code.resize(drafts_.size());
   routine_.sites.reserve(drafts_.size());
   for (const std::vector<Label>& table : tables_) routine_.jump_tables.emplace_back(table.size());
-  for (Draft& draft : drafts_) {
-    if (draft.target) {
-      const int64_t distance = int64_t{destination(draft.target)} - static_cast<int64_t>(routine_.code.size());
-      draft.op.d = static_cast<Offset>(distance * static_cast<int64_t>(sizeof(Op)));
-    }
-    if (draft.step == Step::Switch) draft.op.k = to_word(routine_.jump_tables[draft.table].data());
-    routine_.code.push_back(draft.op);
+  for (size_t index = 0; const Draft& draft : drafts_) {
+    Op& op = routine_.code[index++] = draft.op;
+    if (draft.target) op.jump = &routine_.code[destination(draft.target)];
+    if (draft.step == Step::Switch) op.k = to_word(routine_.jump_tables[draft.table].data());
     routine_.sites.push_back(draft.site);
   }
   for (size_t table = 0; table < tables_.size(); ++table) {

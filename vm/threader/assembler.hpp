@@ -9,7 +9,7 @@ namespace incan::vm {
 
 using Label = Id<struct LabelTag>;
 
-/// An op that has no handler and no jump distance yet.
+/// An op that has no handler and no jump address yet.
 struct Draft {
   Step step;
   Op op;

@@ -71,17 +71,25 @@ int64_t find(Store& store, Dict* dict, Address key) {
   if (dict->size == 0) return kNoEntry;
   const Layout& layout = store.layout_of(dict);
   const Table table(layout, dict);
+  const auto search = [&](Word hash, auto equals) {
+    if (store.recent_entry < dict->size) {
+      Address recent = table.entry(store.recent_entry);
+      if (at<Word>(recent) == hash && equals(recent + kWord)) return static_cast<int64_t>(store.recent_entry);
+    }
+    const int64_t found = table.search(hash, [&](int64_t, Address other) { return equals(other); });
+    store.recent_entry = found;
+    return found;
+  };
   if (layout.key->kind == TypeKind::Str) {
     String* text = at<String*>(key);
-    return table.search(strings::hash(text),
-                        [=](int64_t, Address other) { return strings::equal(text, at<String*>(other)); });
+    return search(strings::hash(text), [=](Address other) { return strings::equal(text, at<String*>(other)); });
   }
   if (layout.key->kind == TypeKind::I64) {
     const Word number = at<Word>(key);
-    return table.search(hash_word(number), [=](int64_t, Address other) { return at<Word>(other) == number; });
+    return search(hash_word(number), [=](Address other) { return at<Word>(other) == number; });
   }
-  return table.search(hash_value(*layout.key, key),
-                      [&](int64_t, Address other) { return values_equal(store, *layout.key, key, other); });
+  return search(hash_value(*layout.key, key),
+                [&](Address other) { return values_equal(store, *layout.key, key, other); });
 }
 
 int64_t probe(Store& store, Dict* dict, Address key, int64_t after) {

@@ -36,10 +36,7 @@ void Store::release_enums(const Shape& shape, Address value) {
   for (const auto& [offset, layout] : shape.enums) release(layout->variant_at(value + offset).shape, value + offset);
 }
 
-void Store::destroy(Object* object) {
-  if (object->type == incnsem::TypeTable::scalar(TypeKind::Str).index) {
-    return heap_.free(object, sizeof(String) + static_cast<String*>(object)->capacity);
-  }
+void Store::destroy_container(Object* object) {
   if (destroy_depth_ == kMaxDestroyDepth) return deferred_.push_back(object);
   ++destroy_depth_;
   for (;;) {

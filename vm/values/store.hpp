@@ -47,7 +47,10 @@ class Store {
     if (!shape.enums.empty()) release_enums(shape, value);
   }
   /// Frees an object that nothing refers to any more.
-  void destroy(Object* object);
+  void destroy(Object* object) {
+    if (object->type != incnsem::TypeTable::scalar(TypeKind::Str).index) return destroy_container(object);
+    heap_.free(object, sizeof(String) + static_cast<String*>(object)->capacity);
+  }
 
   /// Replaces a shared list, dict or box by a copy that may be written.
   void unshare(Object*& object);
@@ -70,7 +73,11 @@ class Store {
   /// How many shared values were copied so that they could be written.
   size_t copies() const { return copies_; }
 
+  /// The dict entry that was last found. An update, which reads a key and then writes it, finds it again at once.
+  size_t recent_entry = 0;
+
  private:
+  void destroy_container(Object* object);
   void release_enums(const Shape& shape, Address value);
   size_t release_contents(Object* object, const Layout& layout);
 

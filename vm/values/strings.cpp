@@ -167,7 +167,8 @@ List* split(Store& store, const Layout& list, String* text, String* separator) {
   for (const char* start = whole.data();; ++start) {
     const void* found = std::memchr(start, mark, whole.end() - start);
     const char* stop = found != nullptr ? static_cast<const char*>(found) : whole.end();
-    *part++ = make_part(store, text, {start, stop});
+    const std::string_view piece(start, stop);
+    *part++ = make_counted(store, piece, text->is_ascii() ? piece.size() : count_scalars(piece));
     if (found == nullptr) return parts;
     start = stop;
   }

@@ -26,6 +26,13 @@ inline uint32_t hash(String* text) {
   return text->hash;
 }
 
-inline bool equal(const String* left, const String* right) { return left == right || left->view() == right->view(); }
+inline bool equal(const String* left, const String* right) {
+  const size_t size = left->size;
+  if (size != right->size) return false;
+  if (size > kWord) return left == right || std::memcmp(left->data(), right->data(), size) == 0;
+  // Every string has room for a word, so a short one is compared at once, with what lies past its end shifted out.
+  const Word difference = load<Word>(contents(left)) ^ load<Word>(contents(right));
+  return size == 0 || difference << (8 * (kWord - size)) == 0;
+}
 
 }  // namespace incan::vm::strings
