@@ -72,7 +72,10 @@ void require(BodyContext& cx, const Obligation& obligation) {
     hint = cx.program.decl_of(obligation.bound).capability ? fmt::format("add `@derive({})` to the type", bound)
                                                            : fmt::format("declare the type `with {}`", bound);
   }
-  cx.refuse(obligation.span, fmt::format("`{}` does not implement `{}`", cx.display(obligation.type), bound), hint);
+  const bool has_no_display = cx.program.decl_of(obligation.bound).capability == sem::Derive::Display &&
+                              !rules::is_printable(cx.program, cx.resolve(obligation.type));
+  cx.refuse(obligation.span, fmt::format("`{}` does not implement `{}`", cx.display(obligation.type), bound), hint,
+            has_no_display ? Code::NoDisplay : Code::Type);
   cx.inference.unify(obligation.bound, sem::kError);
 }
 

@@ -114,7 +114,12 @@ ExprId absolute(const BuiltinCall& call) {
 ExprId ordering(const BuiltinCall& call) {
   BodyContext& cx = call.cx;
   const bool sorts = call.name == "sorted";
-  const ExprId list = as_list(cx, call.argument(0, sorts ? call.expected : TypeId()));
+  const ExprId source = call.argument(0, sorts ? call.expected : TypeId());
+  if (const sem::Type& type = cx.types[cx.type_of(source)];
+      type.frozen && (type.kind == TypeKind::Set || type.kind == TypeKind::Dict)) {
+    return call.refuse_type(source, "a list");
+  }
+  const ExprId list = as_list(cx, source);
   const TypeId item =
       cx.kind_of(cx.type_of(list)) == TypeKind::List ? cx.types.argument(cx.type_of(list)) : sem::kError;
   const bool is_plain = sem::is_number(item) || sem::is_text(item) || item == sem::kBool || !cx.is_known(item);

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/check/bounds.hpp"
 #include "compiler/check/calls.hpp"
 #include "compiler/check/conversions.hpp"
 #include "compiler/check/expressions.hpp"
@@ -74,6 +75,26 @@ ExprId target_as_value(BodyContext& cx, const Target& target, TypeId expected, S
   }
   return make_closure(cx, type, std::move(parameters), build_application(cx, target, std::move(operands), {}, span),
                       span);
+}
+
+ExprId callable_as_function(BodyContext& cx, ExprId object, TypeId type) {
+  const size_t arity = cx.types[type].marked.size();
+  const TypeId trait = standard_trait_of(cx, cx.type_of(object), fmt::format("Callable{}", arity));
+  if (!trait || !cx.inference.unify(callable_signature(cx, trait), type)) {
+    return {};
+  }
+  const Span span = cx.tree[object].span;
+  Exprs setup;
+  const ExprId held = cx.tree.hold(object, setup);
+  std::vector<LocalId> parameters;
+  Arguments arguments;
+  for (size_t i = 0; i < arity; ++i) {
+    parameters.push_back(cx.tree.body.locals.add({{}, cx.types.argument(type, i), span, sem::LocalKind::Parameter}));
+    arguments.push_back({cx.tree.read(parameters.back(), span)});
+  }
+  const ExprId call = call_value(cx, held, std::move(arguments), cx.types[type].arguments.back(), span);
+  return cx.tree.valued_block(std::move(setup),
+                              cx.tree.implicit(make_closure(cx, type, std::move(parameters), call, span)));
 }
 
 std::optional<std::vector<uint32_t>> preset_positions(BodyContext& cx, const std::vector<Target>& targets,

@@ -4,6 +4,7 @@
 
 #include "compiler/check/application.hpp"
 #include "compiler/check/bounds.hpp"
+#include "compiler/check/closures.hpp"
 #include "compiler/check/expressions.hpp"
 #include "compiler/check/iteration.hpp"
 #include "compiler/check/literals.hpp"
@@ -162,6 +163,7 @@ ExprId try_coerce(BodyContext& cx, ExprId value, TypeId to, Site site) {
   switch (cx.types.kind(to)) {
     case TypeKind::Option: return into_option(cx, value, from, to, site);
     case TypeKind::Union: return into_union(cx, value, from, to);
+    case TypeKind::Function: return site == Site::Builtin ? callable_as_function(cx, value, to) : ExprId();
     case TypeKind::Generator: {
       const TypeId adopted = standard_trait_of(cx, from, "Iterator");
       return adopted && cx.inference.unify(cx.types.argument(adopted), cx.types.argument(to))

@@ -9,7 +9,7 @@ namespace incan::check {
 enum class Site : uint8_t {
   Plain,
   Initializer,  ///< Also an argument or a constructor's field: takes a newtype's underlying value.
-  Builtin,      ///< Takes a frozen value for an ordinary one.
+  Builtin,      ///< Also takes a frozen value for an ordinary one, and a callable object for a function.
 };
 
 bool widens(TypeId from, TypeId to);

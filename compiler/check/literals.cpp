@@ -104,6 +104,9 @@ ExprId check_number(BodyContext& cx, NumberLiteral literal, Span span, TypeId ex
   if (has_suffix && !can_have(cx, written, suffix_type(written.name.text))) {
     return cx.refuse(span, fmt::format("a number with a fraction cannot have the suffix `{}`", written.name.text));
   }
+  if (expected == sem::kError && written.kind == ast::ExprKind::Decimal) {
+    return cx.tree.error(span);
+  }
   TypeId type = has_suffix ? suffix_type(written.name.text) : destination_type(cx, written, expected);
   if (!type) {
     type = written.kind == ast::ExprKind::Integer ? sem::kInt

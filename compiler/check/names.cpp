@@ -29,8 +29,17 @@ TypeSite inferring_site(BodyContext& cx) {
 
 bool is_class_method(const BodyContext& cx) {
   const ast::Function* syntax = cx.context.recipes[cx.function].syntax;
-  return syntax != nullptr && !syntax->parameters.empty() && syntax->parameters[0].name.text == "cls" &&
-         !syntax->parameters[0].type;
+  if (syntax == nullptr || !cx.scope.owner) {
+    return false;
+  }
+  const sem::DeclKind kind = cx.program.decls[cx.scope.owner].kind;
+  const bool takes_cls =
+      !syntax->parameters.empty() && syntax->parameters[0].name.text == "cls" && !syntax->parameters[0].type;
+  const auto says_so = [&](const ast::Decorator& decorator) {
+    return decorator_name(cx.syntax, decorator) == "classmethod";
+  };
+  return kind != sem::DeclKind::Enum && kind != sem::DeclKind::Newtype &&
+         (takes_cls || std::ranges::any_of(syntax->decorators, says_so));
 }
 
 bool names_module(BodyContext& cx, ast::ExprId expression, std::string_view name) {

@@ -34,6 +34,9 @@ void narrow(BodyContext& cx, ast::ExprId subject, const std::function<TypeId(Typ
              return member == other || (sem::is_text(member) && sem::is_text(other));
            });
   });
+  if (std::ranges::count_if(members, sem::is_text) > 1) {
+    std::erase(members, sem::kFrozenStr);
+  }
   if (!members.empty() && cx.types.union_of(members) != sem::kUnit) {
     cx.locals.bind(written.name.text, {entry->local, cx.types.union_of(members)});
   }

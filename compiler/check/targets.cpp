@@ -36,7 +36,7 @@ Target function_target(BodyContext& cx, sem::Callee callee, const std::vector<Ty
     formal.keyword_only = target.formals.size() + presets >= function.parameters.size();
     target.formals.push_back(std::move(formal));
   }
-  target.thaws = cx.program.modules[function.module].path.starts_with("std::core::");
+  target.thaws = cx.program.modules[function.module].standard;
   target.callee = std::move(callee);
   return target;
 }
