@@ -22,9 +22,30 @@ struct Module {
   ast::Module syntax;
 };
 
+/// A library as the compiler reads it.
+struct Archive {
+  std::string interface;
+  std::string bodies;  ///< Serialised Body IR. If it is empty, every function is left for the linker to find.
+};
+
+struct Package {
+  std::string version;
+  Archive archive;
+  std::set<std::string> features;  ///< Those that its consumers turn on.
+};
+
+/// A `[dependencies]` entry, as `pub::` finds it.
+struct PackageLink {
+  std::string package;  ///< Empty if it cannot be used, and then:
+  Diagnostic obstacle;  ///< What to report at an import of it.
+};
+
 struct Project {
   std::string source_root;
   std::set<std::string> features;  ///< The active ones.
+  std::string package;             ///< While it is being baked, its name: its modules are then called `pub::NAME::…`.
+  std::map<std::string, PackageLink, std::less<>> dependencies;
+  std::map<std::string, Package, std::less<>> packages;  ///< By name, with those that they depend on.
 };
 
 /// Finds, reads and parses modules, each once and only when it is first asked for.
