@@ -43,6 +43,7 @@ int dispatch(std::vector<std::string> words, driver::Console& console) {
                               explain_command(),
                               inspect_backend_selection_command(),
                               inspect_ir_command(),
+                              inspect_rust_command(),
                               inspect_bytecode_command()};
   const Invocation invocation = parse_command_line(commands, std::move(words));
   const Command* command = invocation.command;

@@ -27,6 +27,7 @@ incan = executable(
   'commands/inspect_backend_selection.cpp',
   'commands/inspect_bytecode.cpp',
   'commands/inspect_ir.cpp',
+  'commands/inspect_rust.cpp',
   'commands/run.cpp',
   dependencies: [driver_dep, dependency('boost', modules: 'program_options', static: true)],
   install: true,

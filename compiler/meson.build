@@ -13,6 +13,7 @@ subdir('lower')
 subdir('mono')
 subdir('optimize')
 subdir('emit')
+subdir('rust')
 
 compiler_dep = declare_dependency(
   link_with: static_library('compiler', compiler_sources, dependencies: [incnsem_dep, compiler_private_deps]),

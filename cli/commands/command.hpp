@@ -48,6 +48,7 @@ Command build_command();
 Command explain_command();
 Command inspect_backend_selection_command();
 Command inspect_ir_command();
+Command inspect_rust_command();
 Command inspect_bytecode_command();
 
 }  // namespace incan::cli

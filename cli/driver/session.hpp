@@ -41,6 +41,7 @@ class Session {
 
   const SourceMap& sources() const { return sources_; }
   const Diagnostics& diagnostics() const { return diagnostics_; }
+  Diagnostics& diagnostics() { return diagnostics_; }
 
  private:
   struct Workspace {

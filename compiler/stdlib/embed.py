@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Usage: embed.py OUTPUT DIRECTORY FILE...
+"""Usage: embed.py OUTPUT HEADER FUNCTION DIRECTORY FILE...
 
-Writes the C++ file that defines `embedded_modules()` from the Incan files under DIRECTORY.
+Writes the C++ file that defines FUNCTION, which HEADER declares, to give the text of these files under DIRECTORY.
 """
 
 import sys
@@ -13,7 +13,7 @@ def quote(line: bytes) -> str:
     return '"' + "".join(plain) + '"'
 
 
-def main(output: str, directory: str, *files: str) -> None:
+def main(output: str, header: str, function: str, directory: str, *files: str) -> None:
     root = Path(directory).resolve()
     modules = {".".join(Path(f).resolve().relative_to(root).with_suffix("").parts): Path(f).read_bytes() for f in files}
     rows = []
@@ -22,9 +22,9 @@ def main(output: str, directory: str, *files: str) -> None:
         rows.append(f'{{"{name}", {{\n{literal}, {len(text)}}}}},\n')
     Path(output).write_text(
         "#include <array>\n\n"
-        '#include "compiler/stdlib/embedded.hpp"\n\n'
-        "std::span<const incan::stdlib::EmbeddedModule> incan::stdlib::embedded_modules() {\n"
-        f"static constexpr std::array<EmbeddedModule, {len(rows)}> kModules = {{{{\n{''.join(rows)}}}}};\n"
+        f'#include "{header}"\n\n'
+        f"std::span<const incan::stdlib::EmbeddedModule> incan::{function}() {{\n"
+        f"static constexpr std::array<stdlib::EmbeddedModule, {len(rows)}> kModules = {{{{\n{''.join(rows)}}}}};\n"
         "return kModules;\n"
         "}\n"
     )

@@ -45,5 +45,12 @@ stdlib_modules = files(
 compiler_sources += custom_target(
   input: stdlib_modules,
   output: 'embedded.cpp',
-  command: [find_program('embed.py'), '@OUTPUT@', meson.current_source_dir(), stdlib_modules],
+  command: [
+    find_program('embed.py'),
+    '@OUTPUT@',
+    'compiler/stdlib/embedded.hpp',
+    'stdlib::embedded_modules',
+    meson.current_source_dir(),
+    stdlib_modules,
+  ],
 )

@@ -144,7 +144,7 @@ class Case:
 
     def command(self, name: str, *flags: str) -> tuple[int, str, str]:
         folder = self.path.parent if self.path.is_file() else self.path
-        command = [str(self.incan), name, str(entry_of(self.path).relative_to(folder)), *flags]
+        command = [str(self.incan), *name.split(), str(entry_of(self.path).relative_to(folder)), *flags]
         try:
             done = subprocess.run(
                 command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=self.timeout
