@@ -217,6 +217,9 @@ struct Function {
   TypeId result;  ///< Of a call, so `Generator[T]` for a generator.
   std::vector<Instruction> code;
   std::vector<InlinedFrame> inlined;
+
+  /// Lies in a package, until the linker puts the definition in its place.
+  bool is_imported() const { return code.empty(); }
 };
 
 struct DecimalValue {
@@ -237,6 +240,9 @@ struct Static {
   TypeId type;
   FunctionId initializer;  ///< Takes nothing and returns the first value.
   bool constant = false;   ///< Never written afterwards.
+  bool exported = false;   ///< Other packages may import it by its identity.
+
+  bool is_imported() const { return !initializer; }
 };
 
 /// What a host may call. The describing functions take `main`'s result, Owned or Borrowed, and give a `str`.
@@ -245,6 +251,13 @@ struct Entry {
   FunctionId describe;        ///< The result's Display text, or its Debug text where it has no Display.
   FunctionId describe_error;  ///< Only when `main` returns a `Result`: the Debug text of its `Err`.
   std::string result_type;    ///< As source spells it.
+};
+
+/// A function that other packages may import by its identity. Its parameters are Owned or Lent.
+struct Export {
+  Entry entry;                          ///< `main` is the function. The rest is set only if there are `names`.
+  std::vector<std::string> names;       ///< By which a host may call it: `area`, `circle.area`.
+  std::vector<std::string> parameters;  ///< Their names.
 };
 
 /// Each id is an index into the vector of its kind.
@@ -256,6 +269,7 @@ struct Module {
   std::vector<Static> statics;
   std::vector<StaticId> initialization;  ///< The order in which statics get their first values; each at most once.
   Entry entry;
+  std::vector<Export> exports;
 };
 
 }  // namespace incan::incnsem

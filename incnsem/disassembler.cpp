@@ -130,7 +130,8 @@ std::string disassemble(const Module& module, const Instruction& instruction) {
 }
 
 std::string disassemble(const Module& module, const Function& function) {
-  std::string out = fmt::format("{} {} -> {}\n", function.generator ? "generator" : "function", function.identity,
+  std::string out = fmt::format("{}{} {} -> {}\n", function.is_imported() ? "imported " : "",
+                                function.generator ? "generator" : "function", function.identity,
                                 module.types.display(function.result));
   for (size_t i = 0; i < function.registers.size(); ++i) {
     out += fmt::format("  r{}: {}", i, module.types.display(function.registers[i]));
@@ -157,10 +158,15 @@ std::string disassemble(const Module& module) {
     if (kind == TypeKind::Record || kind == TypeKind::Enum) out += definition_text(module.types, TypeId(i));
   }
   for (const Static& global : module.statics) {
-    out += fmt::format("{} @{}: {} = {}()\n", global.constant ? "const" : "static", global.identity,
-                       module.types.display(global.type), identity_of(module.functions, global.initializer.index));
+    out += fmt::format(
+        "{} @{}: {} {}\n", global.constant ? "const" : "static", global.identity, module.types.display(global.type),
+        global.is_imported() ? "imported"
+                             : fmt::format("= {}()", identity_of(module.functions, global.initializer.index)));
   }
   if (module.entry.main) out += fmt::format("entry {}\n", identity_of(module.functions, module.entry.main.index));
+  for (const Export& offer : module.exports) {
+    out += fmt::format("export {}\n", identity_of(module.functions, offer.entry.main.index));
+  }
   for (const Function& function : module.functions) out.append("\n").append(disassemble(module, function));
   return out;
 }

@@ -9,6 +9,7 @@ namespace incan::incnsem {
 namespace {
 
 void check_code(const Module& module, const Function& function) {
+  if (function.is_imported()) return;
   for (uint32_t position = 0; position < function.code.size(); ++position) {
     try {
       checks::check_instruction(module, function, function.code[position]);
@@ -20,11 +21,21 @@ void check_code(const Module& module, const Function& function) {
   checks::check_flow(module, function);
 }
 
+void check_linked(const Module& module) {
+  for (const Function& function : module.functions) {
+    if (function.is_imported()) throw checks::Fault{function.identity + ": there is no code"};
+  }
+  for (const Static& global : module.statics) {
+    if (global.is_imported()) throw checks::Fault{global.identity + ": there is no initialiser"};
+  }
+}
+
 }  // namespace
 
-std::optional<std::string> verify(const Module& module) {
+std::optional<std::string> verify(const Module& module, Imports imports) {
   const Function* current = nullptr;
   try {
+    if (imports == Imports::Refused) check_linked(module);
     checks::check_tables(module);
     // Every header comes first, because checking a call trusts its callee's.
     for (const auto check : {checks::check_header, check_code}) {

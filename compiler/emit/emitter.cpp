@@ -227,6 +227,10 @@ incnsem::Function header_of(const ir::Function& source, ModuleTables& tables) {
 
 incnsem::FunctionId translate(ir::FunctionId id) { return incnsem::FunctionId(id.index); }
 
+incnsem::Entry translate(const ir::Entry& entry) {
+  return {translate(entry.main), translate(entry.describe), translate(entry.describe_error), entry.result_type};
+}
+
 }  // namespace
 
 incnsem::Module emit(const ir::Program& program, const SourceMap& sources) {
@@ -235,16 +239,21 @@ incnsem::Module emit(const ir::Program& program, const SourceMap& sources) {
   const std::vector<bool> scoped_types = find_scoped_types(program.types);
   for (const ir::Function& source : program.functions) {
     incnsem::Function function = header_of(source, tables);
-    const Liveness liveness(program, source.body, scoped_types);
-    function.code = BodyEmitter(program, source.body, liveness, tables, function).emit();
+    if (!source.imported) {
+      const Liveness liveness(program, source.body, scoped_types);
+      function.code = BodyEmitter(program, source.body, liveness, tables, function).emit();
+    }
     module.functions.push_back(std::move(function));
   }
   for (const ir::Static& global : program.statics) {
-    module.statics.push_back({global.identity, global.type, translate(global.initializer), global.constant});
+    module.statics.push_back(
+        {global.identity, global.type, translate(global.initializer), global.constant, global.exported});
   }
   for (const ir::StaticId id : program.initialization) module.initialization.emplace_back(id.index);
-  const ir::Entry& entry = program.entry;
-  module.entry = {translate(entry.main), translate(entry.describe), translate(entry.describe_error), entry.result_type};
+  module.entry = translate(program.entry);
+  for (const ir::Export& offer : program.exports) {
+    module.exports.push_back({translate(offer.entry), offer.names, offer.parameters});
+  }
   return module;
 }
 

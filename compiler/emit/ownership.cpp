@@ -54,9 +54,12 @@ class ParameterSolver {
   }
 
   void solve() {
+    // A package and its consumers are compiled apart, so what passes between them cannot depend on a body.
+    for (const ir::Export& offer : program_.exports) own_from(offer.entry.main.index, 0);
     for (uint32_t function = 0; function < first_.size(); ++function) {
       const ir::Body& body = body_of(function);
-      if (body.kind == ir::BodyKind::Generator) own_from(function, 0);
+      if (body.kind == ir::BodyKind::Generator || program_.functions[ir::FunctionId(function)].imported)
+        own_from(function, 0);
       ir::for_each_statement(body.statements, [&](const ir::Statement& statement) { study(function, statement); });
     }
     while (!pending_.empty()) {
@@ -153,7 +156,7 @@ void infer_ownership(ir::Program& program) {
     for (ir::Local& local : function.body.locals) {
       if (local.passing == Passing::Borrowed) local.passing = Passing::Owned;
     }
-    mark_last_uses(function.body, Liveness(program, function.body, scoped_types));
+    if (!function.imported) mark_last_uses(function.body, Liveness(program, function.body, scoped_types));
   }
   ParameterSolver(program).solve();
   for (ir::Function& function : program.functions) {

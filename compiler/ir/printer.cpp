@@ -31,7 +31,8 @@ std::string quoted(std::string_view text) {
 class FunctionPrinter {
  public:
   FunctionPrinter(const Program& program, const Function& function) : program_(program), body_(function.body) {
-    out_ = fmt::format("{} {}(", body_.kind == BodyKind::Generator ? "generator" : "function", function.identity);
+    out_ = fmt::format("{}{} {}(", function.imported ? "imported " : "",
+                       body_.kind == BodyKind::Generator ? "generator" : "function", function.identity);
     for (uint32_t i = 0; i < body_.parameter_count; ++i) out_ += (i > 0 ? ", " : "") + declaration(LocalId(i));
     out_ += fmt::format(") -> {}\n", program_.types.display(body_.result));
     for (size_t i = body_.parameter_count; i < body_.locals.size(); ++i) line(1, "local " + declaration(LocalId(i)));
@@ -147,7 +148,8 @@ std::string print(const Program& program) {
   std::string result;
   for (const Static& global : program.statics) {
     result += fmt::format("{} @{}: {} = {}\n", global.constant ? "const" : "static", global.identity,
-                          program.types.display(global.type), program.functions[global.initializer].identity);
+                          program.types.display(global.type),
+                          global.imported ? "imported" : program.functions[global.initializer].identity);
   }
   for (size_t i = 0; i < program.functions.size(); ++i) {
     if (!result.empty()) result += '\n';

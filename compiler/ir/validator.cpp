@@ -307,7 +307,8 @@ class FlowCheck {
 
 std::vector<std::string> validate(const Program& program) {
   std::vector<std::string> faults;
-  for (const auto& [identity, body] : program.functions) {
+  for (const auto& [identity, body, imported] : program.functions) {
+    if (imported) continue;
     try {
       const Body& checked = body;
       for_each_statement(body.statements, [&](const Statement& each) { TypeCheck(program, checked, each).run(); });

@@ -14,6 +14,12 @@ std::vector<ir::FunctionId> dependencies_first(const ir::Program& program) {
   for (ir::StaticId global : program.initialization) {
     if (!literal_of(program, global)) stack.push_back({program.statics[global].initializer});
   }
+  for (const ir::Static& global : program.statics) {
+    if (global.exported) stack.push_back({global.initializer});
+  }
+  for (const ir::Export& offer : program.exports) {
+    stack.insert(stack.end(), {{offer.entry.describe_error}, {offer.entry.describe}, {offer.entry.main}});
+  }
   std::vector<bool> seen(program.functions.size());
   std::vector<ir::FunctionId> order;
   while (!stack.empty()) {

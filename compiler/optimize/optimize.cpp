@@ -48,6 +48,7 @@ void optimize_body(const ir::Program& program, const Sizes& sizes, ir::Body& bod
 void optimize(ir::Program& program) {
   Sizes sizes(program.functions.size());
   for (ir::FunctionId id : dependencies_first(program)) {
+    if (program.functions[id].imported) continue;  // Without a size, it is never inlined or fused.
     ir::Body& body = program.functions[id].body;
     optimize_body(program, sizes, body);
     sizes[id.index] = size_of(body.statements);

@@ -259,7 +259,7 @@ class Propagation {
 bool propagate_values(const ir::Program& program, ir::Body& body) { return Propagation(program, body).run(); }
 
 const ir::Constant* literal_of(const ir::Program& program, ir::StaticId global) {
-  if (!program.statics[global].constant) return nullptr;
+  if (!program.statics[global].constant || program.statics[global].imported) return nullptr;
   const ir::Block& statements = program.functions[program.statics[global].initializer].body.statements;
   bool only_returns = !statements.empty() && statements[0].op == Op::Return;
   return only_returns ? std::get_if<ir::Constant>(statements[0].operands.data()) : nullptr;

@@ -15,14 +15,19 @@ void remove_unused_functions(ir::Program& program) {
 
   std::vector<ir::StaticId> static_ids;
   for (ir::Static& global : std::exchange(program.statics, {})) {
-    global.initializer = function_ids[global.initializer.index];
-    static_ids.push_back(global.initializer ? program.statics.add(std::move(global)) : ir::StaticId());
+    if (!global.imported) global.initializer = function_ids[global.initializer.index];
+    static_ids.push_back(global.imported || global.initializer ? program.statics.add(std::move(global))
+                                                               : ir::StaticId());
   }
   for (ir::StaticId& global : program.initialization) global = static_ids[global.index];
   std::erase(program.initialization, ir::StaticId());
-  for (ir::FunctionId* entry : {&program.entry.main, &program.entry.describe, &program.entry.describe_error}) {
-    if (*entry) *entry = function_ids[entry->index];
-  }
+  const auto renumber = [&](ir::Entry& entry) {
+    for (ir::FunctionId* function : {&entry.main, &entry.describe, &entry.describe_error}) {
+      if (*function) *function = function_ids[function->index];
+    }
+  };
+  renumber(program.entry);
+  for (ir::Export& offer : program.exports) renumber(offer.entry);
 
   for (ir::Function& function : program.functions) {
     ir::for_each_statement(function.body.statements, [&](ir::Statement& statement) {

@@ -70,6 +70,7 @@ const Function& function_at(const Module& module, FunctionId id) {
 void check_statics(const Module& module) {
   for (const Static& global : module.statics) {
     require(global.type.index < module.types.size(), "a static has no type");
+    if (global.is_imported()) continue;
     const Function& initializer = function_at(module, global.initializer);
     require(initializer.parameters.empty() && initializer.result == global.type,
             "a static's initialiser must take nothing and give the static's type");
@@ -82,14 +83,12 @@ void check_statics(const Module& module) {
   }
 }
 
-void check_entry(const Module& module) {
-  const Entry& entry = module.entry;
+void check_entry(const Module& module, const Entry& entry) {
   if (!entry.main) {
     require(!entry.describe && !entry.describe_error, "there is no main to describe");
     return;
   }
   const Function& main = function_at(module, entry.main);
-  require(main.parameters.empty(), "main takes parameters");
   for (const FunctionId id : {entry.describe, entry.describe_error}) {
     if (!id) continue;
     const Function& describe = function_at(module, id);
@@ -102,6 +101,16 @@ void check_entry(const Module& module) {
                 module.types.variants(main.result).size() == 2,
             "main has no error to describe");
   }
+}
+
+void check_export(const Module& module, const Export& offer) {
+  const Function& function = function_at(module, offer.entry.main);
+  require(function.capture_count == 0 &&
+              std::count(function.parameters.begin(), function.parameters.end(), Passing::Borrowed) == 0,
+          "an export must own its parameters, or be lent them");
+  require(offer.names.empty() || offer.parameters.size() == function.parameters.size(),
+          "an export must name each parameter");
+  check_entry(module, offer.entry);
 }
 
 }  // namespace
@@ -120,7 +129,9 @@ void check_tables(const Module& module) {
     if (!identities.insert(function.identity).second) throw Fault{"two functions are named " + function.identity};
   }
   check_statics(module);
-  check_entry(module);
+  require(!module.entry.main || function_at(module, module.entry.main).parameters.empty(), "main takes parameters");
+  check_entry(module, module.entry);
+  for (const Export& offer : module.exports) check_export(module, offer);
 }
 
 void check_header(const Module& module, const Function& function) {
@@ -135,7 +146,6 @@ void check_header(const Module& module, const Function& function) {
   for (size_t i = 0; i < function.inlined.size(); ++i) {
     check_origin(module, function.inlined[i].call, function.inlined[i].parent, i);
   }
-  require(!function.code.empty(), "there is no code");
 }
 
 void check_origin(const Module& module, const Location& location, InlinedId frame, size_t frame_count) {
