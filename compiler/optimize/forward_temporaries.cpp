@@ -20,7 +20,8 @@ bool mentions(const ir::Statement& statement, ir::LocalId local) {
 
 class Forwarder {
  public:
-  Forwarder(const ir::Program& program, ir::Body& body) : program_(program), body_(body), usage_(count_usage(body)) {}
+  Forwarder(const ir::Program& program, const Releases& releases, ir::Body& body)
+      : program_(program), releases_(releases), body_(body), usage_(count_usage(body)) {}
 
   void run(ir::Block& block) {
     size_t kept = 0;
@@ -64,7 +65,7 @@ class Forwarder {
   bool forward_source(const ir::Statement& copy, ir::Statement& user) const {
     ir::LocalId temporary = defined_by(copy);
     const auto* source = copy.op == Op::Use ? std::get_if<ir::Read>(copy.operands.data()) : nullptr;
-    if (!source || !is_temporary(temporary)) return false;
+    if (!source || !is_temporary(temporary) || releases_.matters(body_, source->place.local)) return false;
     if (program_.types[body_[temporary].type].kind < incnsem::TypeKind::Str) return false;
     if (ir::can_fail(source->place)) return false;  // The failure would move to the user's span.
     if (std::ranges::any_of(user.operands, ir::is_lent) || (user.target && !user.target->is_local())) return false;
@@ -84,12 +85,15 @@ class Forwarder {
   }
 
   const ir::Program& program_;
+  const Releases& releases_;
   ir::Body& body_;
   std::vector<Usage> usage_;
 };
 
 }  // namespace
 
-void forward_temporaries(const ir::Program& program, ir::Body& body) { Forwarder(program, body).run(body.statements); }
+void forward_temporaries(const ir::Program& program, const Releases& releases, ir::Body& body) {
+  Forwarder(program, releases, body).run(body.statements);
+}
 
 }  // namespace incan::optimize

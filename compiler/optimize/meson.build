@@ -8,6 +8,7 @@ compiler_sources += files(
   'inline_calls.cpp',
   'optimize.cpp',
   'propagate_values.cpp',
+  'releases.cpp',
   'remove_dead_code.cpp',
   'remove_unused_functions.cpp',
   'simplify_flow.cpp',

@@ -10,29 +10,20 @@ namespace {
 /// A chain of iterator adapters takes a round for each link. Most functions need one.
 constexpr int kMostRounds = 16;
 
-/// Nothing can tell when a generator is released as long as no value does anything on release. Types that do, such as
-/// guards and files, will need the Drops of whatever can hold them to stay.
-void remove_drops(ir::Block& block) {
-  std::erase_if(block, [](const ir::Statement& statement) { return statement.op == ir::Op::Drop; });
-  for (ir::Statement& statement : block) {
-    for (ir::Block& nested : statement.blocks) remove_drops(nested);
-  }
-}
-
-bool clean_up(const ir::Program& program, ir::Body& body) {
+bool clean_up(const ir::Program& program, const Releases& releases, ir::Body& body) {
   simplify_flow(body);
-  bool progress = propagate_values(program, body);
+  bool progress = propagate_values(program, releases, body);
   if (progress) simplify_flow(body);
   remove_dead_code(program, body);
-  forward_temporaries(program, body);
+  forward_temporaries(program, releases, body);
   return progress;
 }
 
-void optimize_body(const ir::Program& program, const Sizes& sizes, ir::Body& body) {
-  remove_drops(body.statements);
+void optimize_body(const ir::Program& program, const Sizes& sizes, const Releases& releases, ir::Body& body) {
+  releases.remove_needless_drops(body, body.statements);
   for (int round = 1;; ++round) {
     bool progress = inline_calls(program, sizes, body);
-    progress |= clean_up(program, body);
+    progress |= clean_up(program, releases, body);
     if (round == kMostRounds) break;
     // Each of these wants a clean body, and leaves one that is not.
     progress |= thread_jumps(program, body) || fuse_generators(program, sizes, body) || split_records(program, body);
@@ -46,12 +37,13 @@ void optimize_body(const ir::Program& program, const Sizes& sizes, ir::Body& bod
 }  // namespace
 
 void optimize(ir::Program& program) {
+  Releases releases(program);
   Sizes sizes(program.functions.size());
   for (ir::FunctionId id : dependencies_first(program)) {
     if (program.functions[id].imported) continue;  // Without a size, it is never inlined or fused.
     ir::Body& body = program.functions[id].body;
-    optimize_body(program, sizes, body);
-    sizes[id.index] = size_of(body.statements);
+    optimize_body(program, sizes, releases, body);
+    if (!releases.matters_in(body)) sizes[id.index] = size_of(body.statements);
   }
   remove_unused_functions(program);
 }

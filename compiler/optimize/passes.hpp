@@ -1,12 +1,13 @@
 #pragma once
 
 #include "compiler/ir/program.hpp"
+#include "compiler/optimize/releases.hpp"
 
 // The passes, each in the file of its name. One that returns a bool tells whether it gave the others something new to
 // work on. Any may leave unreachable statements for `simplify_flow`, and stale ownership facts other than MutBorrow.
 namespace incan::optimize {
 
-/// For each function, its number of statements once it is optimised. Until then it has none, and is never copied.
+/// For each function, its number of statements once it is optimised. One without a size is never copied.
 using Sizes = std::vector<std::optional<size_t>>;
 
 /// Replaces calls of small functions by their statements.
@@ -17,7 +18,7 @@ bool fuse_generators(const ir::Program& program, const Sizes& sizes, ir::Body& b
 
 /// Carries constants, copies, earlier results, and the parts of records, variants and closures to their uses, and folds
 /// what it can.
-bool propagate_values(const ir::Program& program, ir::Body& body);
+bool propagate_values(const ir::Program& program, const Releases& releases, ir::Body& body);
 
 /// The value of an operation on constants. Nothing if it would fail.
 std::optional<ir::Literal> fold_constants(const ir::Program& program, const ir::Statement& statement,
@@ -36,7 +37,7 @@ bool split_records(const ir::Program& program, ir::Body& body);
 void remove_dead_code(const ir::Program& program, ir::Body& body);
 
 /// Removes temporaries that only carry a value from one statement to one other.
-void forward_temporaries(const ir::Program& program, ir::Body& body);
+void forward_temporaries(const ir::Program& program, const Releases& releases, ir::Body& body);
 
 /// Moves pure statements out of the loops that do not change their operands.
 void hoist_invariants(const ir::Program& program, ir::Body& body);

@@ -17,8 +17,9 @@ constexpr size_t kRememberedResults = 4;
 
 class Propagation {
  public:
-  Propagation(const ir::Program& program, ir::Body& body)
+  Propagation(const ir::Program& program, const Releases& releases, ir::Body& body)
       : program_(program),
+        releases_(releases),
         body_(body),
         facts_(body.locals.size()),
         written_at_(body.locals.size()),
@@ -57,6 +58,7 @@ class Propagation {
     if (place.global ? !program_.statics[place.global].constant : written_at_[place.local.index] >= fact.since)
       return false;
     if (std::ranges::any_of(place.path, [](const ir::Step& step) { return bool(step.position); })) return false;
+    if (releases_.matters(body_, place.local)) return false;
     bool in_register = place.local && !is_lent_parameter(body_, place.local);
     if (in_register && place.path.empty()) return true;
     if (in_register && has_only_fields(place) && !program_.types.is_managed(body_[place.local].type)) return true;
@@ -243,6 +245,7 @@ class Propagation {
   }
 
   const ir::Program& program_;
+  const Releases& releases_;
   ir::Body& body_;
   std::vector<Fact> facts_;
   std::vector<std::pair<ir::LocalId, Fact>> trail_;  ///< What each `learn` replaced.
@@ -256,7 +259,9 @@ class Propagation {
 
 }  // namespace
 
-bool propagate_values(const ir::Program& program, ir::Body& body) { return Propagation(program, body).run(); }
+bool propagate_values(const ir::Program& program, const Releases& releases, ir::Body& body) {
+  return Propagation(program, releases, body).run();
+}
 
 const ir::Constant* literal_of(const ir::Program& program, ir::StaticId global) {
   if (!program.statics[global].constant || program.statics[global].imported) return nullptr;

@@ -1,6 +1,8 @@
 #include <doctest/doctest.h>
 
+#include "compiler/ir/builder.hpp"
 #include "compiler/ir/printer.hpp"
+#include "compiler/optimize/optimize.hpp"
 #include "test/unit/lower/pipeline.hpp"
 
 namespace incan::test {
@@ -53,6 +55,25 @@ def main() -> None:
         bells[i].ring()
 )")
             .starts_with("ring\nIndexError"));
+}
+
+TEST_CASE("a generator is dropped at the end of its scope only if it can hold a cell") {
+  for (bool holds_cell : {false, true}) {
+    ir::Program program;
+    ir::TypeId cell = program.types.intern({.kind = incnsem::TypeKind::Cell, .arguments = {ir::kIntType}});
+    ir::TypeId generator = program.types.intern({.kind = incnsem::TypeKind::Generator, .arguments = {ir::kIntType}});
+    ir::FunctionId idle = program.functions.add({"idle", {.kind = ir::BodyKind::Generator, .result = generator}});
+    ir::Builder inner(program.functions[idle].body);
+    if (holds_cell) inner.compute(incnsem::Intrinsic::CellNew, cell, {ir::int_constant(1)});
+    inner.return_value(ir::unit_constant());
+    program.entry.main = program.functions.add({"main", {.result = ir::kUnitType}});
+    ir::Builder outer(program.functions[program.entry.main].body);
+    outer.perform(ir::Op::Drop, {ir::read(outer.compute(ir::Op::Call, generator, {}, idle.index))});
+    outer.return_value(ir::unit_constant());
+
+    optimize::optimize(program);
+    CHECK(occurrences(ir::print(program), "drop") == size_t{holds_cell});
+  }
 }
 
 TEST_CASE("recursion survives") {
