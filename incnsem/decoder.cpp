@@ -1,93 +1,20 @@
 #include "incnsem/encoding.hpp"
-#include "incnsem/wire.hpp"
+#include "incnsem/parts.hpp"
 #include "receipts/support/unicode.hpp"
 
 namespace incan::incnsem {
 namespace {
 
-class Decoder {
+class FunctionReader {
  public:
-  explicit Decoder(std::string_view bytes) : in_(bytes) {}
+  explicit FunctionReader(WireReader& in) : in_(in) {}
 
-  Module decode() {
-    Module module;
-    types(module.types);
-    in_.list(module.sources, [&] { return in_.text(); });
-    in_.list(imports_, [&] { return intrinsic(); });
-    in_.list(module.constants, [&] { return constant(); });
-    in_.list(module.functions, [&] { return function(); });
-    in_.list(module.statics, [&] { return Static{in_.text(), in_.id<TypeId>(), in_.id<FunctionId>(), in_.flag()}; });
-    module.initialization = ids<StaticId>();
-    module.entry = {in_.id<FunctionId>(), in_.id<FunctionId>(), in_.id<FunctionId>(), in_.text()};
-    if (!in_.at_end()) in_.refuse("there is data after the module");
-    return module;
-  }
-
- private:
-  template <class IdType>
-  std::vector<IdType> ids() {
-    std::vector<IdType> items;
-    in_.list(items, [&] { return in_.id<IdType>(); });
-    return items;
-  }
-
-  std::vector<TypeId> types_below(size_t limit) {
-    std::vector<TypeId> items = ids<TypeId>();
-    for (const TypeId id : items) {
-      if (id.index >= limit) in_.refuse("a type mentions an unknown type");
-    }
-    return items;
-  }
-
-  void types(TypeTable& table) {
-    std::vector<TypeId> nominal;
-    for (size_t left = in_.count(); left > 0; --left) {
-      Type type{.kind = in_.choice(kLastTypeKind), .arguments = types_below(table.size())};
-      if (is_nominal(type.kind)) type.name = in_.text();
-      if (type.kind == TypeKind::Function) in_.list(type.lent, [&] { return in_.flag(); });
-      if (type.kind == TypeKind::Decimal) {
-        type.precision = in_.number(kMaxDecimalPrecision);
-        type.scale = in_.number(type.precision);
-      }
-      if (table.find(type)) in_.refuse("a type is listed twice");
-      const TypeId id = table.intern(type);
-      if (is_nominal(type.kind)) nominal.push_back(id);
-    }
-    for (const TypeId id : nominal) {
-      std::vector<Fields> variants;
-      in_.list(variants, [&] { return types_below(table.size()); });
-      table.define(id, std::move(variants));
-    }
-  }
-
-  Intrinsic intrinsic() {
-    const std::string name = in_.text();
-    const std::optional<Intrinsic> found = find_intrinsic(name);
-    if (!found) in_.refuse("there is no intrinsic " + debug_quote(name));
-    return *found;
-  }
-
-  Constant constant() {
-    Constant constant{in_.id<TypeId>()};
-    switch (in_.number(std::variant_size_v<decltype(constant.value)> - 1)) {
-      case 1: constant.value = in_.signed_number(); break;
-      case 2: constant.value = in_.real(); break;
-      case 3:
-        constant.value = DecimalValue{in_.signed_number(), static_cast<uint8_t>(in_.number(kMaxDecimalPrecision))};
-        break;
-      case 4: constant.value = in_.text(); break;
-      default: break;
-    }
-    return constant;
-  }
-
-  Function function() {
-    previous_ = {};
+  Function read() {
     Function function{.identity = in_.text(),
                       .name = in_.text(),
                       .hidden = in_.flag(),
                       .generator = in_.flag(),
-                      .registers = ids<TypeId>()};
+                      .registers = read_ids<TypeId>(in_)};
     in_.list(function.parameters, [&] { return in_.choice(Passing::Lent); });
     function.capture_count = in_.number();
     function.result = in_.id<TypeId>();
@@ -101,13 +28,19 @@ class Decoder {
     return function;
   }
 
+ private:
+  Intrinsic intrinsic() {
+    const std::string name = in_.text();
+    const std::optional<Intrinsic> found = find_intrinsic(name);
+    if (!found) in_.refuse("there is no intrinsic " + debug_quote(name));
+    return *found;
+  }
+
   Instruction instruction() {
     Instruction instruction{static_cast<Opcode>(in_.number(std::size(kOpcodes) - 1))};
     const OpcodeInfo& info = info_of(instruction.opcode);
-    if (info.index != IndexForm::None) instruction.index = in_.number();
-    if (info.index == IndexForm::Intrinsic) {
-      if (instruction.index >= imports_.size()) in_.refuse("an intrinsic was not imported");
-      instruction.index = static_cast<uint32_t>(imports_[instruction.index]);
+    if (info.index != IndexForm::None) {
+      instruction.index = info.index == IndexForm::Intrinsic ? static_cast<uint32_t>(intrinsic()) : in_.number();
     }
     if (info.target == TargetForm::Place) {
       instruction.target = place();
@@ -161,13 +94,91 @@ class Decoder {
     return previous_;
   }
 
-  WireReader in_;
-  std::vector<Intrinsic> imports_;
+  WireReader& in_;
   Location previous_;
 };
 
+void read_types(WireReader& in, TypeTable& table) {
+  const auto require_known = [&](const std::vector<TypeId>& ids) {
+    for (const TypeId id : ids) {
+      if (id.index >= table.size()) in.refuse("a type mentions an unknown type");
+    }
+  };
+  std::vector<TypeId> nominal;
+  for (size_t left = in.count(); left > 0; --left) {
+    const Type type = read_type(in);
+    require_known(type.arguments);
+    if (table.find(type)) in.refuse("a type is listed twice");
+    const TypeId id = table.intern(type);
+    if (is_nominal(type.kind)) nominal.push_back(id);
+  }
+  for (const TypeId id : nominal) {
+    std::vector<Fields> variants = read_variants(in);
+    for (const Fields& fields : variants) require_known(fields);
+    table.define(id, std::move(variants));
+  }
+}
+
 }  // namespace
 
-Module decode(std::string_view bytes) { return Decoder(bytes).decode(); }
+std::vector<std::string> read_texts(WireReader& in) {
+  std::vector<std::string> texts;
+  in.list(texts, [&] { return in.text(); });
+  return texts;
+}
+
+Type read_type(WireReader& in) {
+  Type type{.kind = in.choice(kLastTypeKind), .arguments = read_ids<TypeId>(in)};
+  if (is_nominal(type.kind)) type.name = in.text();
+  if (type.kind == TypeKind::Function) in.list(type.lent, [&] { return in.flag(); });
+  if (type.kind == TypeKind::Decimal) {
+    type.precision = in.number(kMaxDecimalPrecision);
+    type.scale = in.number(type.precision);
+  }
+  return type;
+}
+
+std::vector<Fields> read_variants(WireReader& in) {
+  std::vector<Fields> variants;
+  in.list(variants, [&] { return read_ids<TypeId>(in); });
+  return variants;
+}
+
+Constant read_constant(WireReader& in) {
+  Constant constant{in.id<TypeId>()};
+  switch (in.number(std::variant_size_v<decltype(constant.value)> - 1)) {
+    case 1: constant.value = in.signed_number(); break;
+    case 2: constant.value = in.real(); break;
+    case 3:
+      constant.value = DecimalValue{in.signed_number(), static_cast<uint8_t>(in.number(kMaxDecimalPrecision))};
+      break;
+    case 4: constant.value = in.text(); break;
+    default: break;
+  }
+  return constant;
+}
+
+Function read_function(WireReader& in) { return FunctionReader(in).read(); }
+
+Static read_static(WireReader& in) { return {in.text(), in.id<TypeId>(), in.id<FunctionId>(), in.flag(), in.flag()}; }
+
+Entry read_entry(WireReader& in) { return {in.id<FunctionId>(), in.id<FunctionId>(), in.id<FunctionId>(), in.text()}; }
+
+Export read_export(WireReader& in) { return {read_entry(in), read_texts(in), read_texts(in)}; }
+
+Module decode(std::string_view bytes) {
+  WireReader in(bytes);
+  Module module;
+  read_types(in, module.types);
+  module.sources = read_texts(in);
+  in.list(module.constants, [&] { return read_constant(in); });
+  in.list(module.functions, [&] { return read_function(in); });
+  in.list(module.statics, [&] { return read_static(in); });
+  module.initialization = read_ids<StaticId>(in);
+  module.entry = read_entry(in);
+  in.list(module.exports, [&] { return read_export(in); });
+  if (!in.at_end()) in.refuse("there is data after the module");
+  return module;
+}
 
 }  // namespace incan::incnsem

@@ -1,8 +1,7 @@
 #include <algorithm>
-#include <map>
 
 #include "incnsem/encoding.hpp"
-#include "incnsem/wire.hpp"
+#include "incnsem/parts.hpp"
 
 namespace incan::incnsem {
 namespace {
@@ -17,88 +16,16 @@ size_t shared_directory_length(const std::vector<std::string>& paths) {
   return slash == std::string_view::npos ? 0 : slash + 1;
 }
 
-class Encoder {
+class FunctionWriter {
  public:
-  explicit Encoder(const Module& module) : module_(module) {}
+  explicit FunctionWriter(WireWriter& out) : out_(out) {}
 
-  std::string encode() && {
-    types();
-    const size_t shared = shared_directory_length(module_.sources);
-    out_.list(module_.sources, [&](std::string_view path) { out_.text(path.substr(shared)); });
-    imports();
-    out_.list(module_.constants, [&](const Constant& each) { constant(each); });
-    out_.list(module_.functions, [&](const Function& each) { function(each); });
-    out_.list(module_.statics, [&](const Static& global) {
-      out_.text(global.identity);
-      out_.id(global.type);
-      out_.id(global.initializer);
-      out_.number(global.constant);
-    });
-    ids(module_.initialization);
-    for (const FunctionId id : {module_.entry.main, module_.entry.describe, module_.entry.describe_error}) out_.id(id);
-    out_.text(module_.entry.result_type);
-    return std::move(out_).take();
-  }
-
- private:
-  template <class Tag>
-  void ids(const std::vector<Id<Tag>>& items) {
-    out_.list(items, [&](Id<Tag> id) { out_.id(id); });
-  }
-
-  void types() {
-    const TypeTable& table = module_.types;
-    const size_t first = TypeTable::scalar(TypeKind::Str).index + 1;
-    out_.number(table.size() - first);
-    for (size_t i = first; i < table.size(); ++i) {
-      const Type& type = table[TypeId(i)];
-      out_.number(static_cast<unsigned>(type.kind));
-      ids(type.arguments);
-      if (is_nominal(type.kind)) out_.text(type.name);
-      if (type.kind == TypeKind::Function) out_.list(type.lent, [&](bool lent) { out_.number(lent); });
-      if (type.kind == TypeKind::Decimal) {
-        out_.number(type.precision);
-        out_.number(type.scale);
-      }
-    }
-    for (size_t i = first; i < table.size(); ++i) {
-      if (!is_nominal(table[TypeId(i)].kind)) continue;
-      out_.list(table.variants(TypeId(i)), [&](const Fields& fields) { ids(fields); });
-    }
-  }
-
-  /// Intrinsics go by name, so that adding one to the table changes no encoded module.
-  void imports() {
-    std::vector<Intrinsic> used;
-    for (const Function& each : module_.functions) {
-      for (const Instruction& instruction : each.code) {
-        if (instruction.opcode == Opcode::Intrinsic && imports_.try_emplace(instruction.index, used.size()).second) {
-          used.push_back(static_cast<Intrinsic>(instruction.index));
-        }
-      }
-    }
-    out_.list(used, [&](Intrinsic intrinsic) { out_.text(name_of(intrinsic)); });
-  }
-
-  void constant(const Constant& constant) {
-    out_.id(constant.type);
-    out_.number(constant.value.index());
-    if (const auto* integer = std::get_if<Int128>(&constant.value)) out_.signed_number(*integer);
-    if (const auto* number = std::get_if<double>(&constant.value)) out_.real(*number);
-    if (const auto* text = std::get_if<std::string>(&constant.value)) out_.text(*text);
-    if (const auto* decimal = std::get_if<DecimalValue>(&constant.value)) {
-      out_.signed_number(decimal->coefficient);
-      out_.number(decimal->written_scale);
-    }
-  }
-
-  void function(const Function& function) {
-    previous_ = {};
+  void write(const Function& function) {
     out_.text(function.identity);
     out_.text(function.name);
     out_.number(function.hidden);
     out_.number(function.generator);
-    ids(function.registers);
+    write_ids(out_, function.registers);
     out_.list(function.parameters, [&](Passing passing) { out_.number(static_cast<unsigned>(passing)); });
     out_.number(function.capture_count);
     out_.id(function.result);
@@ -115,11 +42,15 @@ class Encoder {
     });
   }
 
+ private:
   void instruction(const Instruction& instruction) {
     const OpcodeInfo& info = info_of(instruction.opcode);
     out_.number(static_cast<unsigned>(instruction.opcode));
-    if (info.index != IndexForm::None) {
-      out_.number(info.index == IndexForm::Intrinsic ? imports_.at(instruction.index) : instruction.index);
+    if (info.index == IndexForm::Intrinsic) {
+      // By name, so that adding one to the table changes no encoded module.
+      out_.text(name_of(static_cast<Intrinsic>(instruction.index)));
+    } else if (info.index != IndexForm::None) {
+      out_.number(instruction.index);
     }
     if (info.target == TargetForm::Place) {
       place(instruction.target);
@@ -156,14 +87,81 @@ class Encoder {
     previous_ = location;
   }
 
-  const Module& module_;
-  WireWriter out_;
-  std::map<uint32_t, size_t> imports_;
+  WireWriter& out_;
   Location previous_;
 };
 
 }  // namespace
 
-std::string encode(const Module& module) { return Encoder(module).encode(); }
+void write_texts(WireWriter& out, const std::vector<std::string>& texts) {
+  out.list(texts, [&](std::string_view text) { out.text(text); });
+}
+
+void write_type(WireWriter& out, const Type& type) {
+  out.number(static_cast<unsigned>(type.kind));
+  write_ids(out, type.arguments);
+  if (is_nominal(type.kind)) out.text(type.name);
+  if (type.kind == TypeKind::Function) out.list(type.lent, [&](bool lent) { out.number(lent); });
+  if (type.kind == TypeKind::Decimal) {
+    out.number(type.precision);
+    out.number(type.scale);
+  }
+}
+
+void write_variants(WireWriter& out, const std::vector<Fields>& variants) {
+  out.list(variants, [&](const Fields& fields) { write_ids(out, fields); });
+}
+
+void write_constant(WireWriter& out, const Constant& constant) {
+  out.id(constant.type);
+  out.number(constant.value.index());
+  if (const auto* integer = std::get_if<Int128>(&constant.value)) out.signed_number(*integer);
+  if (const auto* number = std::get_if<double>(&constant.value)) out.real(*number);
+  if (const auto* text = std::get_if<std::string>(&constant.value)) out.text(*text);
+  if (const auto* decimal = std::get_if<DecimalValue>(&constant.value)) {
+    out.signed_number(decimal->coefficient);
+    out.number(decimal->written_scale);
+  }
+}
+
+void write_function(WireWriter& out, const Function& function) { FunctionWriter(out).write(function); }
+
+void write_static(WireWriter& out, const Static& global) {
+  out.text(global.identity);
+  out.id(global.type);
+  out.id(global.initializer);
+  out.number(global.constant);
+  out.number(global.exported);
+}
+
+void write_entry(WireWriter& out, const Entry& entry) {
+  for (const FunctionId id : {entry.main, entry.describe, entry.describe_error}) out.id(id);
+  out.text(entry.result_type);
+}
+
+void write_export(WireWriter& out, const Export& offer) {
+  write_entry(out, offer.entry);
+  write_texts(out, offer.names);
+  write_texts(out, offer.parameters);
+}
+
+std::string encode(const Module& module) {
+  WireWriter out;
+  const TypeTable& types = module.types;
+  out.number(types.size() - kBuiltInTypeCount);
+  for (size_t i = kBuiltInTypeCount; i < types.size(); ++i) write_type(out, types[TypeId(i)]);
+  for (size_t i = kBuiltInTypeCount; i < types.size(); ++i) {
+    if (is_nominal(types[TypeId(i)].kind)) write_variants(out, types.variants(TypeId(i)));
+  }
+  const size_t shared = shared_directory_length(module.sources);
+  out.list(module.sources, [&](std::string_view path) { out.text(path.substr(shared)); });
+  out.list(module.constants, [&](const Constant& constant) { write_constant(out, constant); });
+  out.list(module.functions, [&](const Function& function) { write_function(out, function); });
+  out.list(module.statics, [&](const Static& global) { write_static(out, global); });
+  write_ids(out, module.initialization);
+  write_entry(out, module.entry);
+  out.list(module.exports, [&](const Export& offer) { write_export(out, offer); });
+  return std::move(out).take();
+}
 
 }  // namespace incan::incnsem

@@ -6,6 +6,12 @@ incnsem_sources = files(
   'intrinsics.cpp',
   'number_rules.cpp',
   'number_text.cpp',
+  'package/arguments.cpp',
+  'package/catalog.cpp',
+  'package/library_manifest.cpp',
+  'package/linker.cpp',
+  'package/semantic_file.cpp',
+  'package/semantic_writer.cpp',
   'string_rules.cpp',
   'types.cpp',
   'verifier.cpp',
@@ -15,6 +21,11 @@ incnsem_sources = files(
   'wire.cpp',
 )
 incnsem_dep = declare_dependency(
-  link_with: static_library('incnsem', incnsem_sources, dependencies: support_dep),
+  link_with: static_library(
+    'incnsem',
+    incnsem_sources,
+    cpp_args: '-DINCAN_VERSION="@0@"'.format(meson.project_version()),
+    dependencies: [support_dep, simdjson_dep],
+  ),
   dependencies: support_dep,
 )

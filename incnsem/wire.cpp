@@ -67,7 +67,7 @@ size_t WireReader::count() {
 }
 
 void WireReader::refuse(std::string_view reason) const {
-  throw DecodeError(fmt::format("{}, at byte {}", reason, size_ - rest_.size()));
+  throw DecodeError(fmt::format("{}, at byte {}", reason, offset()));
 }
 
 std::string_view WireReader::take(size_t length) {

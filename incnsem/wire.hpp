@@ -17,6 +17,7 @@ class WireWriter {
   void signed_number(Int128 value) { number(static_cast<UInt128>(value) << 1 ^ static_cast<UInt128>(value >> 127)); }
   void real(double value);
   void text(std::string_view value);
+  void raw(std::string_view bytes) { bytes_ += bytes; }
   template <class Tag>
   void id(Id<Tag> value) {
     number(value ? value.index + 1 : 0);
@@ -60,12 +61,12 @@ class WireReader {
     for (size_t left = count(); left > 0; --left) items.push_back(read());
   }
 
+  std::string_view take(size_t length);
+  size_t offset() const { return size_ - rest_.size(); }
   bool at_end() const { return rest_.empty(); }
   [[noreturn]] void refuse(std::string_view reason) const;
 
  private:
-  std::string_view take(size_t length);
-
   std::string_view rest_;
   size_t size_;
 };
