@@ -101,8 +101,7 @@ Generated per_variant(ir::Literal (*value_of)(const sem::Variant&)) {
   };
 }
 
-Plan plan_variant_name(const Operation& operation) {
-  if (!is_declared_as(operation, DeclKind::Enum)) return operation.refuse("has no method `message`");
+Plan plan_variant_name(const Operation&) {
   return per_variant([](const sem::Variant& variant) -> ir::Literal { return std::string(variant.name); });
 }
 
@@ -142,7 +141,6 @@ Plan plan_validator_name(const Operation& operation) {
 
 Plan plan_sum_items(const Operation& operation) {
   const TypeId type = operation.subject();
-  if (operation.program.types.argument(operation.parameters[0]) != type) return operation.refuse("has no method `sum`");
   if (sem::is_number(type)) return operation.helper("summing", "sum_numbers", {type});
   if (auto hook = operation.hook(type, "sum", operation.parameters, type)) return *hook;
   if (is_declared_as(operation, DeclKind::Newtype)) {

@@ -26,11 +26,9 @@ Plan plan_builtin(std::string_view name, const Operation& operation) {
 
 /// The operations that stand in for a trait's method where `Self` has it by a builtin rule or a derive.
 const std::map<std::string_view, std::string_view> kStandIns = {
-    {"__eq__", "equal"},      {"__lt__", "less"},         {"__str__", "display"},      {"default", "default"},
-    {"__add__", "add"},       {"__sub__", "subtract"},    {"__mul__", "multiply"},     {"sum", "sum_items"},
-    {"__len__", "length"},    {"__call__", "call_value"}, {"message", "variant_name"}, {"__contains__", "has_item"},
-    {"__iter__", "iterate"},  {"__next__", "next_item"},  {"__div__", "divide"},       {"__floordiv__", "floor_divide"},
-    {"__mod__", "remainder"}, {"__neg__", "negate"},
+    {"__eq__", "equal"},          {"__lt__", "less"},      {"__str__", "display"},
+    {"default", "default"},       {"__len__", "length"},   {"__call__", "call_value"},
+    {"__contains__", "has_item"}, {"__iter__", "iterate"}, {"__next__", "next_item"},
 };
 
 /// A generator over a value of a type that has `__next__`.

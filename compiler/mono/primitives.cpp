@@ -14,13 +14,10 @@ using sem::TypeKind;
 
 Plan plan_arithmetic(const Operation& operation, Op op, std::string_view symbol, std::string_view hook_name) {
   const TypeId type = operation.subject();
-  const TypeId result = op == Op::Divide && sem::is_integer(type) ? sem::kFloat : type;
-  if (operation.parameters.back() == type && operation.result == result) {
-    if (sem::is_number(type)) return Primitive{op};
-    if (op == Op::Add && type == sem::kStr) return Primitive{Op::Concat};
-    if (op == Op::Add && (type == sem::kBytes || operation.kind() == TypeKind::List)) {
-      return operation.helper("list", "concat", {operation.types.element(type)});
-    }
+  if (sem::is_number(type)) return Primitive{op};
+  if (op == Op::Add && type == sem::kStr) return Primitive{Op::Concat};
+  if (op == Op::Add && (type == sem::kBytes || operation.kind() == TypeKind::List)) {
+    return operation.helper("list", "concat", {operation.types.element(type)});
   }
   if (auto hook = operation.hook(type, hook_name, operation.parameters, operation.result)) return *hook;
   Unsupported refusal = operation.refuse(fmt::format("does not support `{}`", symbol));
@@ -44,10 +41,6 @@ Plan plan_smallest(const Operation& operation) {
   return Known{static_cast<Int128>(incnsem::is_signed(kind) ? ~UInt128{0} << (incnsem::bit_width(kind) - 1) : 0)};
 }
 
-bool is_sequence(const Operation& operation) {
-  return operation.kind() == TypeKind::List || operation.kind() == TypeKind::Bytes;
-}
-
 bool is_table(const Operation& operation) {
   return operation.kind() == TypeKind::Set || operation.kind() == TypeKind::Dict;
 }
@@ -59,7 +52,6 @@ sem::Callee table_helper(const Operation& operation, std::string_view name) {
 
 Plan plan_has_item(const Operation& operation) {
   const TypeId type = operation.subject();
-  if (type == sem::kStr) return intrinsic(incnsem::Intrinsic::StrContains);
   if (operation.kind() == TypeKind::List) return operation.helper("list", "contains", {operation.types.element(type)});
   if (is_table(operation)) return table_helper(operation, "contains_key");
   return operation.refuse("does not support `in`");
@@ -68,9 +60,7 @@ Plan plan_has_item(const Operation& operation) {
 Plan plan_iterate(const Operation& operation) {
   const TypeId type = operation.subject();
   if (operation.kind() == TypeKind::Generator) return Primitive{};
-  if (type == sem::kStr) return operation.helper("str", "iter");
-  if (type == sem::kBytes) return operation.helper("bytes", "iter");
-  if (is_sequence(operation)) return operation.helper("list", "iter", {operation.types.element(type)});
+  if (operation.kind() == TypeKind::List) return operation.helper("list", "iter", {operation.types.element(type)});
   if (is_table(operation)) return table_helper(operation, "iter");
   return operation.refuse("cannot be iterated");
 }
@@ -113,10 +103,6 @@ Planners primitive_planners() {
       {"add", [](const Operation& o) { return plan_arithmetic(o, Op::Add, "+", "__add__"); }},
       {"subtract", [](const Operation& o) { return plan_arithmetic(o, Op::Subtract, "-", "__sub__"); }},
       {"multiply", [](const Operation& o) { return plan_arithmetic(o, Op::Multiply, "*", "__mul__"); }},
-      {"divide", [](const Operation& o) { return plan_arithmetic(o, Op::Divide, "/", "__div__"); }},
-      {"floor_divide", [](const Operation& o) { return plan_arithmetic(o, Op::FloorDivide, "//", "__floordiv__"); }},
-      {"remainder", [](const Operation& o) { return plan_arithmetic(o, Op::Modulo, "%", "__mod__"); }},
-      {"negate", [](const Operation& o) { return plan_arithmetic(o, Op::Negate, "-", "__neg__"); }},
       {"cast", plan_cast},
       {"largest", plan_largest},
       {"smallest", plan_smallest},

@@ -80,8 +80,7 @@ std::optional<Plan> plan_declared_display(const Operation& operation) {
   if (decl.raw_type) return operation.helper("formatting", "display_raw_value", {type, decl.raw_type});
   if (decl.derived(sem::Derive::Display)) return plan_debug_any(operation);
   if (!adopts_error(operation)) return std::nullopt;
-  if (auto hook = operation.hook(type, "message", {type}, sem::kStr)) return *hook;
-  return operation.helper("operations", "variant_name", {type});
+  return operation.hook(type, "message", {type}, sem::kStr);
 }
 
 std::optional<Plan> display_if_any(const Operation& operation) {
