@@ -2,6 +2,7 @@ vm_sources = files(
   'interpreter/handlers.cpp',
   'interpreter/intrinsics.cpp',
   'interpreter/machine.cpp',
+  'interpreter/meter.cpp',
   'interpreter/natives.cpp',
   'interpreter/pair_handlers.cpp',
   'interpreter/routine.cpp',

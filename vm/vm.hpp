@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <optional>
 #include <string>
@@ -27,11 +28,21 @@ class TaskObserver {
   virtual void observe(const incnsem::TaskEvent& event) = 0;
 };
 
+/// A run that reaches one of these ends with a failure that the program cannot catch.
+struct Limits {
+  /// Instructions. Each stretch between two jump targets is charged whole as it is entered, so the count is the same
+  /// on every machine.
+  std::optional<uint64_t> steps;
+  std::optional<size_t> memory_bytes;             ///< Of values and call frames.
+  std::optional<std::chrono::milliseconds> time;  ///< By the wall clock, sleeps included.
+};
+
 struct Options {
   /// Whether to fill `Outcome::result`, which runs the result's `__str__` if it has one.
   bool describe_result = true;
   size_t max_call_depth = 250'000;
   size_t max_stack_bytes = size_t{256} << 20;
+  Limits limits;
   TaskObserver* task_observer = nullptr;
   /// Whether sleeping takes no real time. The program cannot tell, since tasks run on a virtual clock.
   bool skip_waits = false;
@@ -46,8 +57,11 @@ struct TraceFrame {
 
 struct Failure {
   enum class Kind : uint8_t {
-    Program,  ///< The program failed, or reached a limit.
+    Program,  ///< The program failed, or reached one of the VM's own limits.
     Stream,   ///< A writer refused its bytes.
+    StepLimit,
+    MemoryLimit,
+    TimeLimit,
   };
   Kind kind = Kind::Program;
   std::string message;

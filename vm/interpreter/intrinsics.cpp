@@ -1,6 +1,5 @@
 #include <charconv>
 #include <cmath>
-#include <thread>
 #include <utility>
 
 #include "incnsem/string_rules.hpp"
@@ -148,6 +147,15 @@ bool contains(std::string_view text, std::string_view part) { return text.find(p
 bool starts_with(std::string_view text, std::string_view part) { return text.starts_with(part); }
 bool ends_with(std::string_view text, std::string_view part) { return text.ends_with(part); }
 
+/// The result may be as long as the product of two arguments, so the heap is asked before it is built.
+std::string replace(Store& store, std::string_view text, std::string_view from, std::string_view to) {
+  constexpr size_t kAlwaysAffordable = 64 << 10;
+  if (to.size() > from.size() && (text.size() + 1) * to.size() > kAlwaysAffordable) {
+    store.heap().require(incnsem::split(text, from).size() - 1, to.size());
+  }
+  return incnsem::replace(text, from, to);
+}
+
 List* split_whitespace(Store& store, const Layout& list, String* text) {
   return lists::collect(store, list, incnsem::split_whitespace(text->view()),
                         [&](std::string_view part) { return strings::make_part(store, text, part); });
@@ -168,7 +176,7 @@ void task_event(Machine& machine, uint64_t task, uint64_t kind, uint64_t span) {
 }
 
 void pause(Machine& machine, int64_t microseconds) {
-  if (!machine.skip_waits) std::this_thread::sleep_for(std::chrono::microseconds(microseconds));
+  if (!machine.skip_waits) machine.meter.sleep(std::chrono::microseconds(microseconds));
 }
 
 template <double (*kFunction)(double)>
@@ -233,7 +241,7 @@ Native native_of(incnsem::Intrinsic intrinsic) {
     case StrUpper: return adapt<to_upper>;
     case StrLower: return adapt<to_lower>;
     case StrStrip: return adapt<incnsem::strip>;
-    case StrReplace: return adapt<incnsem::replace>;
+    case StrReplace: return adapt<replace>;
     case StrSplit: return adapt<strings::split>;
     case StrSplitWhitespace: return adapt<split_whitespace>;
     case StrJoin: return adapt<strings::join>;

@@ -12,26 +12,40 @@ namespace {
 
 /// Calls check only the bytes of stack that they use. The depth is counted each time that this allowance runs out,
 /// after which it doubles.
-constexpr size_t kFirstStackAllowance = 4 << 20;
+constexpr size_t kFirstStackAllowance = 64 << 10;
+/// Room for the host's own frame, which holds a result and an argument.
+constexpr size_t kMinStackBytes = 4 << 20;
 constexpr size_t kMaxStackBytes = size_t{1} << 30;
 constexpr Offset kLinkBytes = sizeof(FrameLink);
+
+Failure::Kind failure_kind(Raised::Kind kind) {
+  switch (kind) {
+    case Raised::Kind::Stream: return Failure::Kind::Stream;
+    case Raised::Kind::StepLimit: return Failure::Kind::StepLimit;
+    case Raised::Kind::MemoryLimit: return Failure::Kind::MemoryLimit;
+    case Raised::Kind::TimeLimit: return Failure::Kind::TimeLimit;
+    default: return Failure::Kind::Program;
+  }
+}
 
 }  // namespace
 
 Machine::Machine(const incnsem::Module& module, Writer& out, Writer& err, const Options& options)
     : store(module.types),
+      meter(options.limits),
       task_observer(options.task_observer),
       skip_waits(options.skip_waits),
       module_(module),
       out_(out),
       err_(err),
       max_call_depth_(options.max_call_depth),
-      stack_bytes_(std::clamp(options.max_stack_bytes, kFirstStackAllowance, kMaxStackBytes)),
+      stack_bytes_(std::clamp(options.max_stack_bytes, kMinStackBytes, kMaxStackBytes)),
       stack_(new std::byte[stack_bytes_]),  // Left untouched, so that it costs no memory until it is used.
       statics_(module.statics.size()),
       constants_(module.constants.size()),
       routines_(module.functions.size()) {
   stack_limit = stack_.get() + kFirstStackAllowance;
+  if (options.limits.memory_bytes) store.heap().limit(*options.limits.memory_bytes);
   if (statics_.empty()) return;
   for (size_t index = 0; index < statics_.size(); ++index) {
     statics_[index].words.resize(store.layout(module.statics[index].type).size / kWord);
@@ -86,9 +100,8 @@ std::optional<Failure> Machine::run() {
       caught = std::move(raised.message);
       continue;
     }
-    Failure failure{raised.kind == Raised::Kind::Stream ? Failure::Kind::Stream : Failure::Kind::Program,
-                    std::move(raised.message), traceback(*this)};
-    exhausted_ = raised.kind == Raised::Kind::Exhausted;
+    Failure failure{failure_kind(raised.kind), std::move(raised.message), traceback(*this)};
+    exhausted_ = raised.kind == Raised::Kind::Exhausted || raised.kind == Raised::Kind::MemoryLimit;
     if (!exhausted_) unwind_to_host(*this);
     return failure;
   }
@@ -141,7 +154,9 @@ void Machine::extend_stack(const std::byte* end) {
   for (Address caller = frame; caller != nullptr; caller = link_of(caller).caller) ++depth;
   const size_t needed = end - stack_.get();
   if (depth > max_call_depth_ || needed > stack_bytes_) raise("RecursionError: maximum recursion depth exceeded");
-  stack_limit = stack_.get() + std::min(needed * 2, stack_bytes_);
+  Address new_limit = stack_.get() + std::min(needed * 2, stack_bytes_);
+  store.heap().charge(new_limit - stack_limit);
+  stack_limit = new_limit;
 }
 
 Object* Machine::constant_object(incnsem::ConstantId id) {

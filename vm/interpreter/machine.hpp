@@ -5,6 +5,7 @@
 #include <optional>
 #include <vector>
 
+#include "vm/interpreter/meter.hpp"
 #include "vm/interpreter/routine.hpp"
 #include "vm/values/store.hpp"
 #include "vm/vm.hpp"
@@ -53,6 +54,7 @@ class Machine {
   Address frame = nullptr;
   Address stack_limit = nullptr;
   Store store;
+  Meter meter;
   /// The message of the failure that the last catching call caught, until the call's next op takes it.
   std::optional<std::string> caught;
   TaskObserver* task_observer;

@@ -145,6 +145,8 @@ void check_static(const Op& op, Address, Machine& machine) {
 void lend_static(const Op& op, Address, Machine& machine) { cell_of(op, machine).state = StaticCell::State::Lent; }
 void return_static(const Op& op, Address, Machine& machine) { cell_of(op, machine).state = StaticCell::State::Ready; }
 
+void charge(const Op& op, Address, Machine& machine) { machine.meter.charge(op.c); }
+
 void take_caught(const Op& op, Address frame, Machine& machine) {
   at<Word>(frame, op.a) = machine.caught ? incnsem::kSomeVariant : incnsem::kNoneVariant;
   if (machine.caught) at<String*>(frame, op.a + kWord) = strings::make(machine.store, *machine.caught);

@@ -48,6 +48,8 @@ void check_static(const Op& op, Address frame, Machine& machine);
 void lend_static(const Op& op, Address frame, Machine& machine);
 void return_static(const Op& op, Address frame, Machine& machine);
 
+/// Charges c steps to the meter.
+void charge(const Op& op, Address frame, Machine& machine);
 /// The `Option[str]` of a catching call.
 void take_caught(const Op& op, Address frame, Machine& machine);
 void fail(const Op& op, Address frame, Machine& machine);

@@ -40,6 +40,7 @@ class Threader {
     assembler_.bind(body);
     while (position_ < code_.size()) {
       start_instruction();
+      if (context_.machine.meter.is_on()) charge_stretch();
       const Instruction& instruction = code_[position_++];
       thread_instruction(instruction);
       update_known_variants(instruction);
@@ -87,6 +88,14 @@ class Threader {
     assembler_.bind(Label(position_));
     auto arriving = known_at_.extract(position_);
     operands_.known_variants = arriving ? std::move(arriving.mapped()) : std::vector<KnownVariant>();
+  }
+
+  /// Every loop passes a jump target and every call a function's start, so charging there bounds any run.
+  void charge_stretch() {
+    if (position_ != 0 && plan_.jumps_to[position_] == 0) return;
+    uint32_t end = position_ + 1;
+    while (end < code_.size() && plan_.jumps_to[end] == 0) ++end;
+    assembler_.emit_native(natives::charge, {.c = field(end - position_)});
   }
 
   /// The next instruction, if only the one before it leads there.

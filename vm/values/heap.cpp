@@ -53,8 +53,13 @@ void Heap::free_large(void* block) {
 }
 
 void Heap::charge(size_t bytes) {
-  if (bytes > kMaxBytes - total_bytes_) raise_out_of_memory();
+  if (bytes > max_bytes_ - total_bytes_) refuse();
   total_bytes_ += bytes;
+}
+
+void Heap::refuse() const {
+  if (max_bytes_ == kMaxBytes) raise_out_of_memory();
+  raise("the program reached its memory limit of " + std::to_string(max_bytes_) + " bytes", Raised::Kind::MemoryLimit);
 }
 
 }  // namespace incan::vm

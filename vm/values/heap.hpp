@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 
@@ -45,6 +46,16 @@ class Heap {
   }
 
   void* grow(void* block, size_t bytes, size_t new_bytes);
+  /// Sets a lower limit than kMaxBytes.
+  void limit(size_t bytes) { max_bytes_ = std::min(bytes, kMaxBytes); }
+  /// Raises unless there is room for so many items of a size. Gives their bytes.
+  size_t require(size_t count, size_t size) const {
+    size_t bytes = 0;
+    if (__builtin_mul_overflow(count, size, &bytes) || bytes > max_bytes_) refuse();
+    return bytes;
+  }
+  /// Counts memory against the limit.
+  void charge(size_t bytes);
   size_t live_blocks() const { return live_blocks_; }
 
  private:
@@ -68,13 +79,14 @@ class Heap {
   void* carve(size_t bytes);
   void* allocate_large(size_t bytes);
   void free_large(void* block);
-  void charge(size_t bytes);
+  [[noreturn]] void refuse() const;
 
   std::array<FreeBlock*, kMaxSmall / kGranule + 1> free_{};
   size_t live_blocks_ = 0;
   Address chunk_ = nullptr;
   size_t chunk_left_ = 0;
   size_t total_bytes_ = 0;
+  size_t max_bytes_ = kMaxBytes;
   LargeBlock ring_{&ring_, &ring_, 0};
 };
 

@@ -33,8 +33,7 @@ void ensure_capacity(Store& store, List*& list, size_t capacity) {
   }
   if (capacity <= store.unique(list)->capacity) return;
   capacity = std::max(capacity, list->capacity * 2);
-  size_t bytes = 0;
-  if (__builtin_mul_overflow(capacity, layout.stride, &bytes) || bytes > Heap::kMaxBytes) raise_out_of_memory();
+  const size_t bytes = store.heap().require(capacity, layout.stride);
   list =
       static_cast<List*>(store.heap().grow(list, sizeof(List) + list->capacity * layout.stride, sizeof(List) + bytes));
   list->capacity = capacity;

@@ -7,8 +7,7 @@ namespace incan::vm::lists {
 
 /// A list of `size` elements, which the caller must write.
 inline List* allocate(Store& store, const Layout& layout, size_t size) {
-  size_t bytes = 0;
-  if (__builtin_mul_overflow(size, layout.stride, &bytes) || bytes > Heap::kMaxBytes) raise_out_of_memory();
+  const size_t bytes = store.heap().require(size, layout.stride);
   List* list = store.allocate<List>(layout.id, bytes);
   list->size = list->capacity = size;
   return list;

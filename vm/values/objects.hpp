@@ -124,7 +124,10 @@ struct Raised {
   enum class Kind : uint8_t {
     Catchable,
     Stream,
-    Exhausted,  ///< Memory ran out halfway through some operation, so no count can be trusted.
+    Exhausted,    ///< Memory ran out halfway through some operation, so no count can be trusted.
+    MemoryLimit,  ///< As Exhausted, but by the host's limit.
+    StepLimit,
+    TimeLimit,
   };
   std::string message;
   Kind kind = Kind::Catchable;

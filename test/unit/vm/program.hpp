@@ -50,10 +50,10 @@ struct Program : Sample {
     return functions.size() - 1;
   }
 
-  Outcome run(Writer& out) {
+  Outcome run(Writer& out, const Options& options = {}) {
     entry.main = incnsem::FunctionId(functions.size() - 1);
     if (const auto fault = incnsem::verify(*this)) FAIL(*fault);
-    return vm::run(*this, out, out);
+    return vm::run(*this, out, out, options);
   }
 
   /// What the program prints, then its failure's message. Nothing may leak.
