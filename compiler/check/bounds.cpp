@@ -63,6 +63,12 @@ void require(BodyContext& cx, const Obligation& obligation) {
   if (satisfies(cx, obligation.type, obligation.bound)) {
     return;
   }
+  if (is_standard_type(cx.program, obligation.bound, "Awaitable")) {
+    cx.refuse(obligation.span, fmt::format("a value of type `{}` is not a task", cx.display(obligation.type)),
+              "pass a call of an async function, such as `work()`", Code::NotATask);
+    cx.inference.unify(cx.types.argument(obligation.bound), sem::kError);
+    return;
+  }
   const std::string bound = cx.display(obligation.bound);
   const TypeKind kind = cx.kind_of(obligation.type);
   std::string hint;

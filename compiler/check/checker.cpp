@@ -6,6 +6,7 @@
 #include "compiler/check/declarations.hpp"
 #include "compiler/check/finish.hpp"
 #include "compiler/check/scopes.hpp"
+#include "compiler/check/tasks.hpp"
 #include "compiler/rules/rules.hpp"
 
 namespace incan::check {
@@ -62,7 +63,7 @@ class Checker final : public sem::Library {
       }
     }
     if (const Symbol main = lookup(context_, root, "main"); !main.functions.empty()) {
-      program().main = main.functions[0];
+      program().main = synchronous_entry(context_, main.functions[0]);
     }
     rules::check_program(*this, context_.diagnostics);
   }
@@ -139,11 +140,12 @@ sem::Body* check_body(Context& context, FunctionId id) {
   const size_t errors = context.diagnostics.error_count();
   BodyContext cx(context, recipe.scope, id);
   declare_parameters(cx, function);
-  cx.result = recipe.infers_result ? cx.inference.fresh() : function.result;
+  const TypeId written = function.awaited ? function.awaited : function.result;
+  cx.result = recipe.infers_result ? cx.inference.fresh() : written;
   TypeId revealed;
   if (function.result_bound) {
     revealed = cx.inference.fresh();
-    cx.result = with_revealed(cx.types, function.result, id, revealed);
+    cx.result = with_revealed(cx.types, written, id, revealed);
     cx.obligations.push_back({revealed, function.result_bound, function.span});
   }
   if (function.is_generator) {

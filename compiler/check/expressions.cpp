@@ -13,6 +13,7 @@
 #include "compiler/check/members.hpp"
 #include "compiler/check/names.hpp"
 #include "compiler/check/operators.hpp"
+#include "compiler/check/tasks.hpp"
 #include "compiler/rules/rules.hpp"
 
 namespace incan::check {
@@ -107,8 +108,8 @@ ExprId check_expression(BodyContext& cx, ast::ExprId id, TypeId expected) {
     case Kind::If: return check_if(cx, written);
     case Kind::Loop: return check_loop(cx, written, expected);
     case Kind::Match: return check_match(cx, written, expected);
-    case Kind::Await:
-    case Kind::Race: return cx.refuse(span, "async code is not supported by this toolchain", {}, Code::Unsupported);
+    case Kind::Await: return check_await(cx, written);
+    case Kind::Race: return check_race(cx, written, expected);
     default: return cx.tree.error(span);
   }
 }

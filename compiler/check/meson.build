@@ -32,6 +32,7 @@ compiler_sources += files(
   'signatures.cpp',
   'statements.cpp',
   'targets.cpp',
+  'tasks.cpp',
   'tree.cpp',
   'type_declarations.cpp',
   'type_names.cpp',

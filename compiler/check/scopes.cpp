@@ -27,11 +27,12 @@ constexpr NamePair kPrelude[] = {
     {"Iterable", "derives.collection"},  {"Sum", "derives.collection"},
     {"From", "traits.convert"},          {"Into", "traits.convert"},
     {"TryFrom", "traits.convert"},       {"TryInto", "traits.convert"},
+    {"Awaitable", "core.tasks"},
 };
 
 /// Modules of the language's standard library that this toolchain does not have.
 constexpr std::string_view kAbsentModules[] = {
-    "async", "checksum", "collections", "compression", "datetime", "encoding", "environ",
+     "checksum", "collections", "compression", "datetime", "encoding", "environ",
     "fs",    "graph",    "hash",        "interop",     "io",       "json",     "logging",
     "regex", "registry", "telemetry",   "tempfile",    "toml",     "uuid",     "web"};
 

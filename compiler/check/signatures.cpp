@@ -6,6 +6,7 @@
 #include "compiler/check/declarations.hpp"
 #include "compiler/check/scopes.hpp"
 #include "compiler/check/statements.hpp"
+#include "compiler/check/tasks.hpp"
 #include "compiler/check/type_names.hpp"
 
 namespace incan::check {
@@ -98,6 +99,9 @@ void declare_result(Context& context, const TypeScope& scope, const ast::Functio
   }};
   function.result = resolve_type(context, scope, syntax.result, site);
   function.is_generator = syntax.yields && program.types.kind(function.result) == TypeKind::Generator;
+  if (syntax.is_async) {
+    declare_async(context, function);
+  }
 }
 
 bool same_signature(const sem::Function& a, const sem::Function& b) {
@@ -201,8 +205,6 @@ FunctionId declare_function(Context& context, TypeScope scope, const ast::Functi
           context.is_standard(function.module) ? find_decorator(module, syntax, "builtin") : nullptr) {
     const ast::Expr& call = module[builtin->expression];
     function.builtin = call.items.empty() ? std::string(function.name) : module[call.items[0].value].text;
-  } else if (syntax.is_async) {
-    context.diagnostics.report(Code::Unsupported, syntax.name.span, "`async def` is not supported by this toolchain");
   } else if (!syntax.has_body && in_trait) {
     function.is_abstract = true;
   } else if (!syntax.has_body && function.result != sem::kUnit) {

@@ -44,6 +44,8 @@ Effects EffectTable::own_effects(const sem::Expr& expr) const {
     }
     case ExprKind::Entry:
     case ExprKind::Yield:
+    case ExprKind::Await:
+    case ExprKind::Race:
     case ExprKind::OverGenerator: return {.acts = true, .calls = true};
     case ExprKind::Assign:
     case ExprKind::Update: return {.acts = true, .writes = true};

@@ -8,6 +8,7 @@
 #include "compiler/lower/operands.hpp"
 #include "compiler/lower/patterns.hpp"
 #include "compiler/lower/places.hpp"
+#include "compiler/lower/tasks.hpp"
 
 namespace incan::lower {
 namespace {
@@ -106,6 +107,7 @@ void dispatch(Frame& frame, sem::ExprId id, Destination destination) {
   const sem::Expr& expr = frame[id];
   Declaration& declaration = frame.declaration;
   frame.build.span = expr.span;
+  if (makes_task(frame, expr)) return lower_task_call(frame, expr, destination);
   switch (expr.kind) {
     case ExprKind::Constant: return frame.deliver(destination, evaluate(frame, id));
     case ExprKind::Local:
@@ -135,6 +137,8 @@ void dispatch(Frame& frame, sem::ExprId id, Destination destination) {
     case ExprKind::LazyBlock: return lower_lazy_block(frame, expr, destination);
     case ExprKind::Catch: return lower_catch(frame, expr, destination);
     case ExprKind::Try: return frame.deliver(destination, ir::read(unwrap_or_return(frame, expr)));
+    case ExprKind::Await: return lower_await(frame, expr, destination);
+    case ExprKind::Race: return lower_race(frame, expr, destination);
     case ExprKind::Block: return lower_block(frame, expr, destination);
     case ExprKind::Let: return lower_let(frame, expr);
     case ExprKind::Assign:

@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "compiler/checked/handles.hpp"
 #include "compiler/ir/walk.hpp"
+#include "compiler/lower/moves.hpp"
+#include "compiler/lower/tasks.hpp"
 
 namespace incan::lower {
 
@@ -17,7 +20,10 @@ uint32_t Declaration::callee(ir::Body nested) {
   return output.callees.size() - 1;
 }
 
-TypeId Frame::result_type() { return build.body().kind == ir::BodyKind::Generator ? sem::kUnit : build.body().result; }
+TypeId Frame::result_type() {
+  if (task) return task->result;
+  return build.body().kind == ir::BodyKind::Generator ? sem::kUnit : build.body().result;
+}
 
 ir::LocalId Frame::add_parameter(sem::LocalId variable, ir::Passing passing) {
   ir::LocalId local = declare(variable);
@@ -87,7 +93,8 @@ bool Frame::can_change(const ir::Place& place, Effects effects) const {
 void Frame::keep_until_scope_ends(ir::LocalId local) {
   // The fields of a declared type can be cloned, so it holds a generator only through its type arguments.
   auto mentions = [&](sem::TypeKind kind) { return types().mentions(build.body()[local].type, kind); };
-  if (mentions(sem::TypeKind::Generator) || mentions(sem::TypeKind::Param) || mentions(sem::TypeKind::Opaque)) {
+  if (mentions(sem::TypeKind::Generator) || mentions(sem::TypeKind::Param) || mentions(sem::TypeKind::Opaque) ||
+      sem::holds_cell(declaration.program, build.body()[local].type)) {
     kept_.push_back(local);
   }
 }
@@ -104,6 +111,12 @@ void Frame::jump(ir::Op op, Exit exit) {
 }
 
 void Frame::return_value(ir::Operand value) {
+  if (task) {
+    value = final_step(*this, std::move(value));
+    drop_down_to(0);
+    build.perform(ir::Op::Yield, {std::move(value)});
+    return build.return_value(ir::unit_constant());
+  }
   if (!kept_.empty() && std::holds_alternative<ir::Read>(value) && !ir::local_of(value)) {
     value = ir::read(build.copy(result_type(), std::move(value)));
   }
@@ -131,13 +144,13 @@ void Frame::deliver(Destination destination, TypeId type, ir::Op op, std::vector
 void Frame::finish() {
   ir::Body& body = build.body();
   build.span = body.span;
-  if (body.kind == ir::BodyKind::Generator || body.result == sem::kUnit) {
-    drop_down_to(0);
-    build.return_value(ir::unit_constant());
+  if (result_type() == sem::kUnit) {
+    return_value(ir::unit_constant());
   } else {
     build.fail(ir::str_constant("function `" + body.name + "` ended without returning a value"));
   }
   resolve_aliases(body.statements, aliases_);
+  remove_drops_of_moved(declaration, body);
 }
 
 }  // namespace incan::lower

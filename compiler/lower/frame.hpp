@@ -61,6 +61,13 @@ class Frame {
     Destination destination;
   } loop;
   ir::Place updated;  ///< What Current reads.
+  /// In the body of an async function.
+  struct Task {
+    TypeId result;
+    ir::LocalId number;
+    std::vector<ir::LocalId> handed_back;  ///< The marked parameters.
+  };
+  std::optional<Task> task;
 
   const sem::Expr& operator[](sem::ExprId id) const { return declaration.source.exprs[id]; }
   const sem::Pattern& operator[](sem::PatternId id) const { return declaration.source.patterns[id]; }

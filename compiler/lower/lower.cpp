@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/lower/expressions.hpp"
+#include "compiler/lower/tasks.hpp"
 
 namespace incan::lower {
 namespace {
@@ -30,6 +31,11 @@ ir::GenericFunction lower_function(sem::Library& library, sem::FunctionId id) {
   const sem::Function& function = program.functions[id];
   Declaration declaration{library, program, source, EffectTable(program, source)};
   declaration.output.bodies.emplace_back();
+  if (function.awaited) {
+    ir::Body body = lower_async_function(declaration, function);
+    declaration.output.bodies.front() = std::move(body);
+    return std::move(declaration.output);
+  }
 
   ir::Body body{.name = std::string(function.name),
                 .span = function.span,

@@ -5,8 +5,10 @@ compiler_sources += files(
   'frame.cpp',
   'loops.cpp',
   'lower.cpp',
+  'moves.cpp',
   'nested_bodies.cpp',
   'operands.cpp',
   'patterns.cpp',
   'places.cpp',
+  'tasks.cpp',
 )

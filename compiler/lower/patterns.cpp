@@ -19,6 +19,11 @@ size_t variant_count(const Frame& frame, TypeId type) {
   return declared ? frame.declaration.program.decl_of(type).variants.size() : 2;
 }
 
+bool binds(const Frame& frame, sem::PatternId id) {
+  return frame[id].kind == PatternKind::Bind ||
+         std::ranges::any_of(frame[id].parts, [&](sem::PatternId part) { return binds(frame, part); });
+}
+
 /// The alternative to try for each Or that binds a view. A view is a place, which differs between alternatives, so such
 /// an arm is lowered once for each choice.
 using Choices = std::map<sem::PatternId, size_t>;
@@ -252,6 +257,10 @@ class MatchLowering {
     else
       matcher.test(match_.patterns[arm], subject_, mismatch);
     frame_.scope([&] {
+      // In `match await semaphore.acquire()`, an arm holds the permit even if it does not name it.
+      if (subject().kind == sem::ExprKind::Await && !binds(frame_, match_.patterns[arm])) {
+        frame_.keep_until_scope_ends(subject_.place.local);
+      }
       matcher.bind();
       if (guard(arm)) jump_if(frame_, guard(arm), false, refused);
       lower_into(frame_, body(arm), destination_);

@@ -40,9 +40,10 @@ TypeId GroundTypes::behind(const sem::Type& opaque) {
   const sem::Callee declared{sem::FunctionId(opaque.index), opaque.arguments};
   const sem::Callee callee = sem::implementation_of(program_, declared).value_or(declared);
   const sem::Function& function = program_.functions[callee.function];
-  const sem::Type& result = program_.types[function.result];
+  const TypeId written = function.awaited ? function.awaited : function.result;
+  const sem::Type& result = program_.types[written];
   if (result.kind != TypeKind::Opaque || result.index != callee.function.index) {
-    return program_.callee_type(callee, function.result);
+    return program_.callee_type(callee, written);
   }
   library_.body(callee.function);
   return function.revealed ? program_.callee_type(callee, function.revealed) : sem::kNever;

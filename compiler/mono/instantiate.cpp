@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compiler/checked/handles.hpp"
 #include "compiler/ir/walk.hpp"
 #include "compiler/rules/rules.hpp"
 
@@ -61,6 +62,7 @@ class Instantiator {
     ir::Block rewritten;
     rewritten.reserve(block.size());
     for (ir::Statement& statement : block) {
+      if (statement.op == Op::Drop) keep_handles_alive(statement);
       if (statement.op == Op::Drop && !worklist_.holds_generator(body_[ir::local_of(statement.operands[0])].type)) {
         continue;
       }
@@ -73,6 +75,15 @@ class Instantiator {
       rewritten.push_back(std::move(statement));
     }
     block = std::move(rewritten);
+  }
+
+  /// A program can tell when a guard or a channel end is released, so the end of its scope becomes a use that no later
+  /// pass will move.
+  void keep_handles_alive(ir::Statement& drop) const {
+    if (!instance_.is_user_code || !sem::holds_cell(program_, body_[ir::local_of(drop.operands[0])].type)) return;
+    drop.op = Op::Intrinsic;
+    drop.index = static_cast<uint32_t>(incnsem::Intrinsic::KeepAlive);
+    ir::reset_ownership(drop);
   }
 
   void link(ir::Statement& statement) {

@@ -86,6 +86,21 @@ void write_catch_failure(Writer& writer) {
                          writer.refer_to(writer.operation.helper("builtins", "call_block")));
 }
 
+void vacate(Writer& writer, const ir::Place& place, TypeId type) {
+  GroundTypes& types = writer.operation.types;
+  const TypeKind kind = writer.operation.program.types.kind(type);
+  if (types.is_record(type)) {
+    for (uint32_t i = 0; const TypeId field : types.variants(type)[0]) vacate(writer, ir::field_of(place, i++), field);
+  } else if (type == sem::kStr || kind == TypeKind::Option || (kind >= TypeKind::Bytes && kind <= TypeKind::Dict)) {
+    writer.assign(place, read(writer.call(writer.operation.helper("operations", "default", {type}), {})));
+  }
+}
+
+void write_vacate(Writer& writer) {
+  vacate(writer, Writer::argument(0), writer.operation.subject());
+  writer.return_value(ir::unit_constant());
+}
+
 template <Op kOp>
 Plan always(const Operation&) {
   return Primitive{kOp};
@@ -115,6 +130,7 @@ Planners primitive_planners() {
       {"key_at", written_by<write_key_at>},
       {"value_at", written_by<write_value_at>},
       {"set_value_at", written_by<write_set_value_at>},
+      {"vacate", written_by<write_vacate>},
       {"catch_failure", written_by<write_catch_failure>},
   };
 }

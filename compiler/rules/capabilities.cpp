@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "compiler/checked/handles.hpp"
 #include "compiler/checked/traits.hpp"
 #include "compiler/rules/queries.hpp"
 #include "compiler/rules/rules.hpp"
@@ -89,7 +90,11 @@ class SupportSearch {
 
   void visit_declared(TypeId id) {
     const Decl& decl = program_.decl_of(id);
-    if (capability_ == Derive::Display) {
+    const bool is_automatic = is_standard(program_, decl) && is_in(capability_, {Derive::Clone, Derive::Debug});
+    if (is_automatic && has_task_trait(program_, id, "SharedHandle")) return;
+    if (is_automatic && has_task_trait(program_, id, "MoveOnly")) {
+      support_.lacking = id;
+    } else if (capability_ == Derive::Display) {
       if (!decl.raw_type && !derives(program_, decl, capability_) && !is_provided(id)) support_.lacking = id;
     } else if (derives(program_, decl, capability_)) {
       visit_arguments(id);

@@ -159,6 +159,7 @@ class CaptureCheck {
     if (is_trait_method(program, function)) return because("belongs to a trait");
     if (function.type_params.size() > (owner != nullptr ? owner->type_params.size() : 0)) return because("is generic");
     if (function.is_decorated) return because("is decorated");
+    if (function.awaited) return because("is async");
     if (function.is_generator) return because("is a generator");
     if (used_as_values_.contains(id)) return because("is also used as a value");
     if (owner == nullptr) return "";

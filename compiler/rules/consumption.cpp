@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "compiler/checked/handles.hpp"
 #include "compiler/rules/passes.hpp"
 #include "compiler/rules/queries.hpp"
 
@@ -20,6 +21,23 @@ LocalId consumed_by(const BodyMap& map, ExprId call) {
       is_from_core(map.program, callee, "iterator") &&
       is_one_of(callee.name, {"collect", "count", "any", "all", "find", "fold", "reduce", "for_each", "sum"});
   return consumes ? map.local_of(map[call].operands[0]) : LocalId();
+}
+
+/// Whether the value is a task, or a task's handle.
+bool is_task(const BodyMap& map, TypeId type) { return has_task_trait(map.program, type, "Awaitable"); }
+
+/// Whether the node reads a local task and gives it away: to be awaited, or as an argument.
+bool gives_task_away(const BodyMap& map, ExprId read) {
+  const ExprId user = map.parent(read);
+  if (!map.local_of(read) || !user || map[user].implicit || !is_task(map, map[read].type)) return false;
+  if (map[user].kind != ExprKind::Call) {
+    return map[user].kind == ExprKind::Await || map[user].kind == ExprKind::Race ||
+           map[user].kind == ExprKind::CallValue;
+  }
+  const std::vector<ExprId>& arguments = map[user].operands;
+  const auto position = std::find(arguments.begin(), arguments.end(), read) - arguments.begin();
+  const Parameter& parameter = map.program.functions[map.callee_of(user).function].parameters[position];
+  return parameter.name != "self" && !parameter.marked;
 }
 
 /// What may have been consumed on some way to a point of the body.
@@ -42,7 +60,10 @@ class ConsumptionCheck {
     if (!id || !flow_.reachable) return;
     const Expr& node = map_[id];
     switch (node.kind) {
-      case ExprKind::Local: return use(id);
+      case ExprKind::Local:
+        use(id);
+        if (gives_task_away(map_, id)) give_away(id);
+        return;
       case ExprKind::If: return visit_if(node);
       case ExprKind::Match: return visit_match(node);
       case ExprKind::Loop:
@@ -122,6 +143,47 @@ class ConsumptionCheck {
     flow_ = std::move(loops_.back().breaks);
     if (is_for) flow_.join(head);
     loops_.pop_back();
+    if (is_for) take_emptied_lists(node);
+  }
+
+  void give_away(ExprId read) {
+    flow_.consumers[map_.local_of(read)] = read;
+    given_away_.insert(map_.local_of(read));
+  }
+
+  /// A loop that gives away the handles of a list takes them out of it.
+  void take_emptied_lists(const Expr& loop) {
+    for (const LocalId variable : map_.locals_of(loop.patterns[0])) {
+      if (!given_away_.contains(variable)) continue;
+      for (const ExprId list : map_.origin(variable).viewed) {
+        if (!map_.program.types.mentions(map_[list].type, TypeKind::Nominal)) continue;
+        const LocalId local = map_.local_of(list);
+        if (local && !map_.body.locals[local].marked) {
+          flow_.consumers[local] = list;
+          continue;
+        }
+        diagnostics_.report(Code::HandlesReused, map_[list].span, "the loop cannot take the task handles out of this")
+            .note("a handle can only be moved, and a loop can empty only a list that is a local variable")
+            .hint("take the list out first, with `pop()` for one");
+      }
+    }
+  }
+
+  void report_moved(ExprId read, ExprId taker) {
+    const Local& local = map_.body.locals[map_.local_of(read)];
+    if (is_task(map_, local.type)) {
+      diagnostics_
+          .report(Code::Type, map_[read].span,
+                  fmt::format("`{}` is used after it was awaited or passed on", local.name))
+          .relate(map_[taker].span, read == taker ? "in an earlier turn of the loop" : "it is given away here")
+          .hint("a task gives its result once; keep that result instead");
+      return;
+    }
+    diagnostics_
+        .report(Code::HandlesReused, map_[read].span,
+                fmt::format("`{}` is used after a loop took its task handles", local.name))
+        .relate(map_[taker].span, "this loop takes them")
+        .hint("collect the results in that loop, and use those");
   }
 
   void visit_deferred(const Expr& node) {
@@ -134,6 +196,7 @@ class ConsumptionCheck {
     const auto found = flow_.consumers.find(map_.local_of(read));
     if (found == flow_.consumers.end() || !reported_.insert(found->first).second) return;
     const ExprId consumer = found->second;
+    if (map_[consumer].kind == ExprKind::Local) return report_moved(read, consumer);
     const bool in_loop = map_[consumer].span.end > map_[read].span.start;
     diagnostics_
         .report(Code::Type, map_[read].span,
@@ -148,13 +211,14 @@ class ConsumptionCheck {
   Diagnostics& diagnostics_;
   Flow flow_;
   std::vector<LoopExits> loops_;
+  std::set<LocalId> given_away_;
   std::set<LocalId> reported_;
 };
 
 }  // namespace
 
 void check_consumption(const BodyMap& map, Diagnostics& diagnostics) {
-  const auto consumes = [&](ExprId expr) { return static_cast<bool>(consumed_by(map, expr)); };
+  const auto consumes = [&](ExprId expr) { return consumed_by(map, expr) || gives_task_away(map, expr); };
   if (std::any_of(map.nodes().begin(), map.nodes().end(), consumes)) {
     ConsumptionCheck(map, diagnostics).visit(map.body.root);
   }

@@ -14,6 +14,7 @@ compiler_sources += files(
   'mutation.cpp',
   'queries.cpp',
   'rules.cpp',
+  'tasks.cpp',
   'unreachable.cpp',
   'well_formed.cpp',
   'writes.cpp',

@@ -12,10 +12,12 @@ namespace incan::rules {
 void check_mutation(const BodyMap& map, Diagnostics& diagnostics);
 /// holding.cpp: a marked parameter is not kept under another name or in another value.
 void check_holding(const BodyMap& map, Diagnostics& diagnostics);
-/// consumption.cpp: a consumed iterator is not used again.
+/// consumption.cpp: a consumed iterator or task is not used again.
 void check_consumption(const BodyMap& map, Diagnostics& diagnostics);
 /// exhaustiveness.cpp: every `match` has an arm for every value.
 void check_exhaustiveness(const BodyMap& map, Diagnostics& diagnostics);
+/// tasks.cpp: only an async body suspends, and tasks and their handles are not copied or lent out.
+void check_tasks(const BodyMap& map, Diagnostics& diagnostics);
 /// unreachable.cpp: warns of code after `return`.
 void check_reachability(const BodyMap& map, Diagnostics& diagnostics);
 
@@ -38,6 +40,8 @@ void check_well_formed_types(sem::Program& program, const Bodies& bodies, Diagno
 
 /// conformance.cpp: a type has what its traits ask for, and no two methods that a call could not tell apart.
 void check_conformance(sem::Program& program, sem::DeclId decl, Diagnostics& diagnostics);
+/// tasks.cpp: only the standard library's types are `Awaitable`.
+void check_awaitable_adoption(sem::Program& program, sem::DeclId decl, Diagnostics& diagnostics);
 /// derives.cpp: the fields support each derive, written or automatic.
 void check_derives(sem::Program& program, sem::DeclId decl, Diagnostics& diagnostics);
 /// declarations.cpp: raw values are unique, no type contains itself, and `main` can be run.

@@ -35,6 +35,7 @@ void check_body(Program& program, FunctionId function, Diagnostics& diagnostics)
   check_mutation(map, diagnostics);
   check_holding(map, diagnostics);
   check_consumption(map, diagnostics);
+  check_tasks(map, diagnostics);
   check_exhaustiveness(map, diagnostics);
   check_reachability(map, diagnostics);
 }
@@ -43,6 +44,7 @@ void check_program(Library& library, Diagnostics& diagnostics) {
   Program& program = library.program();
   for (size_t i = 0; i < program.decls.size(); ++i) {
     if (is_standard(program, program.decls[DeclId(i)])) continue;
+    check_awaitable_adoption(program, DeclId(i), diagnostics);
     check_conformance(program, DeclId(i), diagnostics);
     check_derives(program, DeclId(i), diagnostics);
   }

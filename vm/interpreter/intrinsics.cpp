@@ -169,10 +169,11 @@ void cell_get(const Layout& layout, Result result, Cell* cell) { cells::get(layo
 void cell_take(const Layout& layout, Result result, Cell* cell) { cells::take(layout, cell, result.address); }
 void print_error_line(Machine& machine, std::string_view line) { machine.print_error(line); }
 
-void task_event(Machine& machine, uint64_t task, uint64_t kind, uint64_t span) {
+void task_event(Machine& machine, int64_t task, uint64_t kind, uint64_t span) {
+  if (task < 0) return;  // A wait, such as a sleep, that stands in for a task.
   if (kind >= std::size(incnsem::kTaskEventNames)) raise("ValueError: no such task event");
-  machine.task_observer->observe({task, static_cast<incnsem::TaskEventKind>(kind), static_cast<uint32_t>(span >> 32),
-                                  static_cast<uint32_t>(span)});
+  machine.task_observer->observe({static_cast<uint64_t>(task), static_cast<incnsem::TaskEventKind>(kind),
+                                  static_cast<uint32_t>(span >> 32), static_cast<uint32_t>(span)});
 }
 
 void pause(Machine& machine, int64_t microseconds) {
