@@ -19,6 +19,13 @@ constexpr size_t kLargeCallerInLoop = 1500;
 /// Bodies that fold to nothing still leave their frames behind.
 constexpr size_t kMostFrames = 48;
 
+bool writes_static(const ir::Body& body) {
+  bool found = false;
+  ir::for_each_statement(
+      body.statements, [&](const ir::Statement& statement) { found |= statement.target && statement.target->global; });
+  return found;
+}
+
 class Inliner {
  public:
   Inliner(const ir::Program& program, const Sizes& sizes, ir::Body& body)
@@ -57,6 +64,8 @@ class Inliner {
     for (size_t i = 0; i < callee.parameter_count; ++i) in_loop |= kind_of(callee, i) >= TypeKind::Function;
     bool fits = in_loop ? size_ < kLargeCallerInLoop : *size <= kSmall && size_ < kLargeCaller;
     if (*size > kWrapper && !fits) return false;
+    // Every suspended task would carry the scheduler's locals in its frame.
+    if (body_.kind == ir::BodyKind::Generator && callee.hidden && writes_static(callee)) return false;
     bool recurses = false;
     ir::for_each_statement(callee.statements, [&](const ir::Statement& statement) {
       recurses |= statement.op == Op::Call && statement.index == call.index;

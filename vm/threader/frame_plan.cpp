@@ -44,13 +44,15 @@ class Planner {
       count_uses(position);
       scratch_bytes = std::max(scratch_bytes, scratch_needed(code_[position]));
     }
-    plan_.scratch = reserve(scratch_bytes);
+    const bool is_generator = routine_.function.generator;
+    if (!is_generator) plan_.scratch = reserve(scratch_bytes);
     find_stretches();
     // Backwards, so that a temporary's destination is placed before the temporary is.
     for (size_t position = code_.size(); position-- > 0;) place_operands(position);
     for (size_t index = 0; index < facts_.size(); ++index) slot_of(incnsem::Register(index));
-    reserve(sizeof(FrameLink));
+    if (!is_generator) reserve(sizeof(FrameLink));
     plan_.outgoing = reserve(outgoing_bytes_);
+    if (is_generator) plan_.scratch = reserve(scratch_bytes);
     plan_.size = end_;
     for (size_t index = 0; index < facts_.size(); ++index) {
       if (facts_[index].outgoing) plan_.registers[index].slot += plan_.outgoing;
@@ -126,6 +128,7 @@ class Planner {
       bytes += std::max(target.size, target.inline_size) + addresses(instruction.target);
     } else if (is_call(instruction.opcode) || instruction.opcode == Opcode::Intrinsic) {
       bytes += unused_result_bytes(instruction);
+      plan_.unused_result_bytes = std::max(plan_.unused_result_bytes, unused_result_bytes(instruction));
     }
     return bytes;
   }

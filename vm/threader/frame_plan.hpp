@@ -19,6 +19,7 @@ struct RegisterPlan {
 
 /// A frame holds the arguments, scratch space, the registers, and last the link and arguments of its next callee. A
 /// temporary is computed straight into the argument, field or variable that it is bound for, wherever that is safe.
+/// A generator's frame has no link and ends with its scratch space, so that what goes unused can be cut off.
 struct FramePlan {
   std::vector<RegisterPlan> registers;
   /// For each instruction, how many jumps lead to it.
@@ -26,6 +27,7 @@ struct FramePlan {
   /// By position: where a list or box has its contents gathered, if that is not scratch space.
   std::map<uint32_t, Offset> gathering;
   Offset scratch = 0;
+  Offset unused_result_bytes = 0;  ///< The most that a result which nothing wants takes beyond the scratch in use.
   Offset outgoing = 0;
   Offset size = 0;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <optional>
 #include <span>
 #include <utility>
@@ -35,7 +36,12 @@ class Operands {
 
   void start_instruction() { scratch_end_ = plan_.scratch; }
   /// Lasts until the next instruction.
-  Offset scratch(Offset bytes = kWord) { return std::exchange(scratch_end_, scratch_end_ + bytes); }
+  Offset scratch(Offset bytes = kWord) {
+    most_scratch_ = std::max(most_scratch_, scratch_end_ + bytes - plan_.scratch);
+    return std::exchange(scratch_end_, scratch_end_ + bytes);
+  }
+  /// The most scratch space that any instruction has taken.
+  Offset most_scratch() const { return most_scratch_; }
   Offset constant(Word word);
 
   const Layout& layout(const incnsem::Operand& operand) const {
@@ -84,6 +90,7 @@ class Operands {
   const FramePlan& plan_;
   Assembler& assembler_;
   Offset scratch_end_ = 0;
+  Offset most_scratch_ = 0;
 };
 
 /// Puts an id or an enumerator into one of an op's fields.

@@ -54,7 +54,7 @@ class Threader {
     routine_.closure_entry = routine_.code.data();
     routine_.entry = assembler_.op_at(entry);
     routine_.frame_bytes = routine_.function.generator ? incoming_bytes() + kWord : plan_.size;
-    routine_.generator_bytes = plan_.size;
+    routine_.generator_bytes = plan_.scratch + operands_.most_scratch() + plan_.unused_result_bytes;
     routine_.body = assembler_.op_at(body);
     routine_.finish = assembler_.op_at(finish_);
   }
