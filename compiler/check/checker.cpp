@@ -32,7 +32,7 @@ bool imports_zen(const ast::Module& syntax) {
   });
 }
 
-class Checker final : public sem::Library {
+class Checker final : public CheckedModules {
  public:
   Checker(modules::ModuleLoader& loader, Diagnostics& diagnostics) : context_{loader, diagnostics} {}
 
@@ -45,9 +45,16 @@ class Checker final : public sem::Library {
   }
   sem::Body* body(FunctionId function) override { return check_body(context_, function); }
 
-  void check(modules::ModuleId entry) {
-    const ModuleId root = enter_module(context_, entry);
-    visit(root);
+  Context& context() override { return context_; }
+
+  void check(const std::vector<modules::ModuleId>& library, modules::ModuleId entry) {
+    for (const modules::ModuleId source : library) {
+      visit(enter_module(context_, source));
+    }
+    const ModuleId root = entry ? enter_module(context_, entry) : ModuleId();
+    if (root) {
+      visit(root);
+    }
     for (const ModuleId module : order_) {
       declare_all(module);
     }
@@ -62,7 +69,7 @@ class Checker final : public sem::Library {
         check_body(context_, FunctionId(i));
       }
     }
-    if (const Symbol main = lookup(context_, root, "main"); !main.functions.empty()) {
+    if (const Symbol main = root ? lookup(context_, root, "main") : Symbol(); !main.functions.empty()) {
       program().main = synchronous_entry(context_, main.functions[0]);
     }
     rules::check_program(*this, context_.diagnostics);
@@ -71,7 +78,7 @@ class Checker final : public sem::Library {
  private:
   /// Lists the user's modules, each after those that it imports.
   void visit(ModuleId module) {
-    if (!context_.is_standard(module) && visited_.insert(module).second) {
+    if (program().is_own(module) && visited_.insert(module).second) {
       for (const ModuleId imported : resolve_imports(context_, module)) {
         visit(imported);
       }
@@ -172,11 +179,17 @@ sem::Body* check_body(Context& context, FunctionId id) {
   return function.body.get();
 }
 
+std::unique_ptr<CheckedModules> check_modules(modules::ModuleLoader& loader,
+                                              const std::vector<modules::ModuleId>& library, modules::ModuleId entry,
+                                              Diagnostics& diagnostics) {
+  auto checker = std::make_unique<Checker>(loader, diagnostics);
+  checker->check(library, entry);
+  return checker;
+}
+
 std::unique_ptr<sem::Library> check_program(modules::ModuleLoader& loader, modules::ModuleId entry,
                                             Diagnostics& diagnostics) {
-  auto checker = std::make_unique<Checker>(loader, diagnostics);
-  checker->check(entry);
-  return checker;
+  return check_modules(loader, {}, entry, diagnostics);
 }
 
 }  // namespace incan::check

@@ -30,6 +30,8 @@ struct Symbol {
   GlobalId global;
   ModuleId module;  ///< The module itself, or the one that declares a type alias.
   const ast::TypeDecl* alias = nullptr;
+  TypeId aliased;  ///< Of a package's type alias, which has no syntax; in terms of `alias_params`.
+  std::vector<ParamId> alias_params;
 };
 
 /// A module-level name, with the syntax that gives it a meaning once it is first used.
@@ -51,6 +53,19 @@ struct ModuleScope {
   std::map<std::string_view, Binding> names;
   /// An import or declaration was refused, so an unknown name may be no mistake of its own.
   bool incomplete = false;
+  // Of a package's namespace.
+  std::map<std::string_view, ModuleId> children;
+  std::map<std::string_view, Diagnostic> unavailable;  ///< Names that are ambiguous or need a feature.
+  std::vector<DeclId> derivable;
+};
+
+/// A package's entities, in the order of its archive.
+struct ImportedPackage {
+  ModuleId root;  ///< No id while it is being read, or if that failed.
+  std::vector<DeclId> decls;
+  std::vector<FunctionId> functions;
+  std::vector<GlobalId> globals;
+  std::deque<std::string> names;
 };
 
 /// Where a type or a body is written.
@@ -92,6 +107,7 @@ struct Context {
   Arena<FunctionId, Recipe> recipes;
   Arena<DeclId, DeclSource> decl_sources;
   std::map<GlobalId, FunctionId> undecorated;
+  std::map<std::string, ImportedPackage, std::less<>> packages;
   std::set<const ast::TypeDecl*> expanding_aliases;
   std::map<std::pair<const ast::TypeDecl*, std::vector<TypeId>>, TypeId> expanded_aliases;
   /// Decorated methods get their signatures from expressions, which must wait until every type is declared.

@@ -9,6 +9,9 @@ namespace incan::check {
 /// Sets `symbol` before it resolves the members, so that they can mention the type.
 void declare_type(Context& context, ModuleId module, const ast::TypeDecl& syntax, Symbol& symbol);
 
+/// The traits that a module lists in `__derives__`.
+std::vector<DeclId> derivable_traits(Context& context, ModuleId module);
+
 // signatures.cpp
 /// Adds the parameters to `scope`, without their bounds, which may mention any of them.
 std::vector<ParamId> declare_type_params(Context& context, TypeScope& scope, const std::vector<ast::TypeParam>& syntax);

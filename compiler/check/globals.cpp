@@ -88,7 +88,7 @@ GlobalId declare_global(Context& context, ModuleId module, const ast::Global& sy
 
 TypeId global_type(Context& context, GlobalId id) {
   sem::Global& global = context.program.globals[id];
-  if (context.recipes[global.initializer].infers_result) {
+  if (global.initializer && context.recipes[global.initializer].infers_result) {
     if (check_body(context, global.initializer) == nullptr) {
       context.error(global.span, fmt::format("`{}` is defined in terms of itself", global.name));
     }

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cassert>
 
+#include "compiler/archive/reader.hpp"
 #include "compiler/check/declarations.hpp"
 
 namespace incan::check {
@@ -104,8 +105,7 @@ void report_missing_module(Context& context, ModuleId importer, const ast::Impor
     diagnostics.report(Code::Import, import.span, "Python modules cannot be imported");
   } else if (import.root == ast::ImportRoot::Rust) {
     unsupported("Rust interop (`rust::`)");
-  } else if (import.root == ast::ImportRoot::Package) {
-    unsupported("importing a package (`pub::`)");
+
   } else if (is_std(import) && path.size() > 1 && std::ranges::count(kAbsentModules, path[1].text) != 0) {
     unsupported(fmt::format("`std.{}`", path[1].text));
   } else {
@@ -119,11 +119,50 @@ Symbol module_symbol(Context& context, modules::ModuleId source) {
   return {.kind = Kind::Module, .module = enter_module(context, source)};
 }
 
+Symbol package_root(Context& context, ModuleId importer, ast::Name name) {
+  const auto& dependencies = context.loader.project().dependencies;
+  const auto link = dependencies.find(name.text);
+  ModuleId root;
+  if (link == dependencies.end()) {
+    context.diagnostics.report(Code::Import, name.span, fmt::format("there is no dependency `{}`", name.text))
+        .hint(fmt::format(R"(add `{} = {{ path = "..." }}` under [dependencies] in loaf.toml)", name.text));
+  } else if (link->second.package.empty()) {
+    Diagnostic obstacle = link->second.obstacle;
+    obstacle.span = name.span;
+    context.diagnostics.report(obstacle.code, name.span, {}) = obstacle;
+  } else {
+    root = archive::import_package(context, link->second.package, name.span);
+  }
+  context.scopes[importer].incomplete = context.scopes[importer].incomplete || !root;
+  return {.kind = root ? Kind::Module : Kind::Error, .module = root};
+}
+
+/// In the middle of a path a namespace wins over a declaration of the same name.
+Symbol resolve_package_import(Context& context, ModuleId importer, const ast::Path& path) {
+  Symbol symbol = package_root(context, importer, path[0]);
+  for (size_t i = 1; i < path.size() && symbol.kind != Kind::Error; ++i) {
+    if (symbol.kind != Kind::Module) {
+      context.diagnostics.report(Code::Import, path[i - 1].span, fmt::format("`{}` is not a module", path[i - 1].text));
+      return {Kind::Error};
+    }
+    const auto& children = context.scopes[symbol.module].children;
+    if (const auto child = children.find(path[i].text); child != children.end() && i + 1 < path.size()) {
+      symbol.module = child->second;
+    } else {
+      symbol = lookup_export(context, symbol.module, path[i], Code::Import);
+    }
+  }
+  return symbol;
+}
+
 Symbol resolve_import(Context& context, ModuleId module, const ast::Import& import, const ast::ImportItem* item) {
   const modules::ModuleId importer = context.scopes[module].source;
   ast::Path path = import.path;
   if (item != nullptr) {
     path.push_back(item->name);
+  }
+  if (import.root == ast::ImportRoot::Package) {
+    return resolve_package_import(context, module, path);
   }
   const auto find = [&](size_t length) {
     const modules::ModuleId found = context.loader.resolve(importer, import, std::span(path).first(length));
@@ -310,6 +349,15 @@ Symbol lookup_export(Context& context, ModuleId module, ast::Name name, Code cod
           .hint(binding.import == nullptr ? "mark the declaration `pub`" : "import that module directly");
     }
     return resolve(context, module, binding);
+  }
+  if (const auto found = scope.unavailable.find(name.text); found != scope.unavailable.end()) {
+    Diagnostic obstacle = found->second;
+    obstacle.span = name.span;
+    context.diagnostics.report(obstacle.code, name.span, {}) = obstacle;
+    return {Kind::Error};
+  }
+  if (const auto child = scope.children.find(name.text); child != scope.children.end()) {
+    return {.kind = Kind::Module, .module = child->second};
   }
   if (Symbol variant = exported_variant(context, module, name.text); variant.decl) {
     return variant;

@@ -71,6 +71,10 @@ class TypeDeclarer {
       const Symbol parent = lookup(context_, module, name.text);
       if (parent.kind == Symbol::Kind::Missing) {
         report_unknown(context_, module, name, "class", {});
+      } else if (parent.kind == Symbol::Kind::Decl && context_.decl_sources[parent.decl].syntax == nullptr) {
+        context_.diagnostics
+            .report(Code::Unsupported, name.span, "extending a class of a package is not supported by this toolchain")
+            .hint("hold a value of it in a field instead");
       } else if (parent.kind == Symbol::Kind::Decl && program_.decls[parent.decl].kind == DeclKind::Class) {
         if (std::ranges::none_of(layers, [&](const Layer& layer) { return layer.scope.owner == parent.decl; })) {
           decl_.parent = layers.size() == 1 ? parent.decl : decl_.parent;
@@ -262,23 +266,6 @@ class TypeDeclarer {
     }
   }
 
-  /// The traits that a module lists in `__derives__`.
-  std::vector<DeclId> derivable_traits(ModuleId module) {
-    const ast::Module& syntax = context_.syntax(module);
-    std::vector<DeclId> traits;
-    const auto found = context_.scopes[module].names.find("__derives__");
-    if (found == context_.scopes[module].names.end() || found->second.global == nullptr) {
-      return traits;
-    }
-    for (const ast::Item& item : syntax[found->second.global->value].items) {
-      const Symbol symbol = lookup(context_, module, syntax[item.value].name.text);
-      if (symbol.kind == Symbol::Kind::Decl && program_.decls[symbol.decl].kind == DeclKind::Trait) {
-        traits.push_back(symbol.decl);
-      }
-    }
-    return traits;
-  }
-
   void derive_trait(DeclId trait, Span span) {
     if (const auto capability = program_.decls[trait].capability) {
       decl_.derives.emplace_back(*capability, span);
@@ -308,10 +295,10 @@ class TypeDeclarer {
     const Symbol symbol = path.empty() ? Symbol() : lookup_path(context_, module, path);
     std::vector<DeclId> traits;
     if (symbol.kind == Symbol::Kind::Module) {
-      traits = derivable_traits(symbol.module);
+      traits = derivable_traits(context_, symbol.module);
     } else if (symbol.kind == Symbol::Kind::Decl &&
                (program_.decls[symbol.decl].capability ||
-                std::ranges::count(derivable_traits(program_.decls[symbol.decl].module), symbol.decl) != 0)) {
+                std::ranges::count(derivable_traits(context_, program_.decls[symbol.decl].module), symbol.decl) != 0)) {
       traits = {symbol.decl};
     }
     if (traits.empty() && symbol.kind != Symbol::Kind::Error) {
@@ -355,6 +342,22 @@ class TypeDeclarer {
 };
 
 }  // namespace
+
+std::vector<DeclId> derivable_traits(Context& context, ModuleId module) {
+  const ast::Module& syntax = context.syntax(module);
+  std::vector<DeclId> traits = context.scopes[module].derivable;
+  const auto found = context.scopes[module].names.find("__derives__");
+  if (found == context.scopes[module].names.end() || found->second.global == nullptr) {
+    return traits;
+  }
+  for (const ast::Item& item : syntax[found->second.global->value].items) {
+    const Symbol symbol = lookup(context, module, syntax[item.value].name.text);
+    if (symbol.kind == Symbol::Kind::Decl && context.program.decls[symbol.decl].kind == DeclKind::Trait) {
+      traits.push_back(symbol.decl);
+    }
+  }
+  return traits;
+}
 
 void declare_type(Context& context, ModuleId module, const ast::TypeDecl& syntax, Symbol& symbol) {
   if (syntax.kind == ast::TypeDeclKind::Alias) {

@@ -274,6 +274,11 @@ class TypeResolver {
   }
 
   TypeId expand(const Symbol& symbol, std::vector<TypeId> arguments, Span span) {
+    if (symbol.aliased) {
+      const bool fits =
+          fit_arity(arguments, symbol.alias_params.size(), context_.program.display(symbol.aliased), span, Code::Type);
+      return fits ? types_.substitute(symbol.aliased, symbol.alias_params, arguments) : kError;
+    }
     const ast::TypeDecl& alias = *symbol.alias;
     if (!fit_arity(arguments, alias.type_params.size(), alias.name.text, span, Code::Type)) {
       return kError;

@@ -6,6 +6,10 @@
 
 #include "compiler/checked/body.hpp"
 
+namespace incan::ir {
+struct GenericFunction;
+}
+
 // The checked program: declarations with resolved signatures. The standard library joins it piece by piece, as it is
 // used.
 namespace incan::sem {
@@ -16,6 +20,7 @@ struct Module {
   std::string path;  ///< `main`, `db::models`, `std::math`
   FileId file;
   bool standard = false;
+  std::string package;  ///< The baked package that it was read from, if any. It then has no source.
 };
 
 struct TypeParam {
@@ -136,6 +141,9 @@ struct Function {
   TypeId revealed;      ///< The type behind it, once the body is checked.
   TypeId awaited;       ///< Of an async function: the written result. `result` is the Future that a call gives.
   std::unique_ptr<Body> body;
+  // A function of a package has one of these instead of a body.
+  std::string symbol;  ///< The identity by which the linker finds its code.
+  std::shared_ptr<const ir::GenericFunction> published;
 };
 
 enum class GlobalKind : uint8_t { Const, Static, Decorated };
@@ -146,7 +154,7 @@ struct Global {
   ModuleId module;
   Span span;
   TypeId type = kError;
-  FunctionId initializer;
+  FunctionId initializer;  ///< No id if it is linked from a package.
 };
 
 struct Program {
@@ -161,6 +169,8 @@ struct Program {
   std::vector<GlobalId> initialization;
   FunctionId main;  ///< Of the entry module, if it has one.
 
+  /// Whether the module's source is part of the program being compiled, rather than of `std` or a package.
+  bool is_own(ModuleId module) const { return !modules[module].standard && modules[module].package.empty(); }
   const Decl& decl_of(TypeId nominal) const { return decls[DeclId(types[nominal].index)]; }
   /// A type from the declaration of `nominal`, with that type's arguments put in.
   TypeId member_type(TypeId nominal, TypeId declared);

@@ -59,6 +59,27 @@ void merge(ast::Declarations& into, std::span<ast::Gated> active, std::vector<T>
   });
 }
 
+std::map<std::string_view, std::vector<std::string>> gates_of(const ast::Module& module) {
+  std::map<std::string_view, std::vector<std::string>> gates;
+  for (const ast::Gated& gated : module.gated) {
+    const auto note = [&](const auto& declarations) {
+      for (const ast::Declaration& declaration : declarations) {
+        if (declaration.is_public) gates[declaration.name.text] = gated.features;
+      }
+    };
+    note(gated.declarations.functions);
+    note(gated.declarations.types);
+    note(gated.declarations.globals);
+    note(gated.declarations.aliases);
+    for (const ast::Import& import : gated.declarations.imports) {
+      for (const ast::ImportItem& item : import.items) {
+        if (import.is_public) gates[item.bound.text] = gated.features;
+      }
+    }
+  }
+  return gates;
+}
+
 void activate_features(ast::Module& module, const std::set<std::string>& features) {
   const auto first_active =
       std::stable_partition(module.gated.begin(), module.gated.end(), [&](const ast::Gated& gated) {
@@ -159,13 +180,15 @@ ModuleId ModuleLoader::standard_child(ModuleId parent, std::string_view name) {
 ModuleId ModuleLoader::add(std::string name, SourceFile file) {
   const FileId id = sources_.add(std::move(file));
   syntax::ParsedFile parsed = syntax::parse(sources_, id, diagnostics_);
+  auto gates = gates_of(parsed.module);
   activate_features(parsed.module, project_.features);
   const ModuleId module = modules_.add({.path = std::move(name),
                                         .directory = directory_of(sources_[id].path),
                                         .file = id,
                                         .standard = sources_[id].standard,
                                         .has_syntax_errors = parsed.has_syntax_errors,
-                                        .syntax = std::move(parsed.module)});
+                                        .syntax = std::move(parsed.module),
+                                        .gates = std::move(gates)});
   refuse_outside_reexports(modules_[module], project_.source_root, diagnostics_);
   return module;
 }
@@ -174,20 +197,29 @@ ModuleId ModuleLoader::load_below(const std::string& directory, std::span<const 
   const std::string stem = (fs::path(directory) / join(segments, '/')).lexically_normal().string();
   for (const std::string_view ending : kFileEndings) {
     const std::string path = stem + std::string(ending);
-    if (std::error_code error; !fs::is_regular_file(path, error)) continue;
-    const std::string location = location_of(path);
-    ModuleId& id = by_location_[location];
-    if (id) return id;
-    try {
-      id = add(name_for(stem), {path, read_file(path)});
-    } catch (const FileError& error) {
-      diagnostics_.report(Code::Import, segments.front().span.to(segments.back().span), error.what());
-      id = add(name_for(stem), {path, ""});
-      modules_[id].has_syntax_errors = true;
-    }
-    return id;
+    if (std::error_code error; fs::is_regular_file(path, error))
+      return load(path, stem, segments.front().span.to(segments.back().span));
   }
   return {};
+}
+
+ModuleId ModuleLoader::add_library_file(const std::string& path) {
+  const fs::path stem = fs::path(path).replace_extension();
+  const bool names_folder = stem.filename() == "mod" || stem.filename() == "__init__";
+  return load(path, (names_folder ? stem.parent_path() : stem).string(), {});
+}
+
+ModuleId ModuleLoader::load(const std::string& path, const std::string& stem, Span asked_at) {
+  ModuleId& id = by_location_[location_of(path)];
+  if (id) return id;
+  try {
+    id = add(name_for(stem), {path, read_file(path)});
+  } catch (const FileError& error) {
+    diagnostics_.report(Code::Import, asked_at, error.what());
+    id = add(name_for(stem), {path, ""});
+    modules_[id].has_syntax_errors = true;
+  }
+  return id;
 }
 
 /// The way to `stem` from the source root, so that a module's name does not depend on where the project lies.
@@ -196,6 +228,7 @@ std::string ModuleLoader::name_for(const std::string& stem) {
   for (const fs::path& part : relative_to(project_.source_root, stem)) {
     name += (name.empty() ? "" : "::") + (part == ".." ? "super" : part.string());
   }
+  if (!project_.package.empty()) name = "pub::" + project_.package + (name == "lib" ? "" : "::" + name);
   // The entry is `main` whatever its file is called, and `std` is taken too.
   while (name == "std" || name.starts_with("std::") || !names_.insert(name).second) name.insert(0, "crate::");
   return name;

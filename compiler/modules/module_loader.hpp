@@ -20,6 +20,7 @@ struct Module {
   bool has_syntax_errors = false;
   /// Its `declarations` include those of the active features; `gated` keeps only the inactive blocks.
   ast::Module syntax;
+  std::map<std::string_view, std::vector<std::string>> gates;  ///< The features that each gated public name needs.
 };
 
 /// A library as the compiler reads it.
@@ -56,6 +57,10 @@ class ModuleLoader {
 
   /// The module `main`, whose text the caller has read.
   ModuleId add_entry(std::string path, std::string text);
+  /// A module of the project's library, which is being baked. Reports a file that cannot be read.
+  ModuleId add_library_file(const std::string& path);
+  /// A module of a package, which has no source.
+  ModuleId add_published(std::string name) { return modules_.add({.path = std::move(name)}); }
   /// The module that `segments` name, starting where `import` does. No id, and no report, if there is none.
   ModuleId resolve(ModuleId importer, const ast::Import& import, std::span<const ast::Name> segments);
   /// `name` is "math", "core.list", or empty for `std` itself. No id if there is none.
@@ -65,7 +70,11 @@ class ModuleLoader {
 
   const Module& operator[](ModuleId id) const { return modules_[id]; }
 
+  const Project& project() const { return project_; }
+  SourceMap& sources() { return sources_; }
+
  private:
+  ModuleId load(const std::string& path, const std::string& stem, Span asked_at);
   ModuleId add(std::string name, SourceFile file);
   ModuleId load_below(const std::string& directory, std::span<const ast::Name> segments);
   std::string name_for(const std::string& stem);

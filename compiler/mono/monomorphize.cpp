@@ -1,5 +1,7 @@
 #include "compiler/mono/monomorphize.hpp"
 
+#include <set>
+
 #include "compiler/ir/walk.hpp"
 #include "compiler/mono/worklist.hpp"
 
@@ -20,7 +22,7 @@ class InitializationOrder {
 
  private:
   void place(ir::StaticId id) {
-    if (placed_[id.index]) return;
+    if (placed_[id.index] || program_.statics[id].imported) return;
     placed_[id.index] = true;
     search(program_.statics[id].initializer);
     order_.push_back(id);
@@ -43,13 +45,14 @@ class InitializationOrder {
   std::vector<ir::StaticId> order_;
 };
 
-ir::Entry request_entry(sem::Library& library, Worklist& worklist) {
+ir::Entry request_entry(sem::Library& library, Worklist& worklist, Roots::Function root) {
   sem::Program& program = library.program();
-  if (!program.main || !program.functions[program.main].type_params.empty()) return {};
-  const sem::Function& main = program.functions[program.main];
-  const Origin origin = Origin::at(main.span);
-  const TypeId result = worklist.types().revealed(main.result);
-  ir::Entry entry{.main = worklist.request({program.main}, origin), .result_type = program.display(result)};
+  const sem::Function& function = program.functions[root.function];
+  const Origin origin = Origin::at(function.span);
+  ir::Entry entry{.main = worklist.request({root.function}, origin)};
+  if (!root.is_described) return entry;
+  const TypeId result = worklist.types().revealed(function.result);
+  entry.result_type = program.display(result);
   entry.describe = worklist.request({library.function("core.operations", "describe"), {result}}, origin);
   if (program.types.kind(result) == sem::TypeKind::Result) {
     entry.describe_error =
@@ -58,37 +61,46 @@ ir::Entry request_entry(sem::Library& library, Worklist& worklist) {
   return entry;
 }
 
-ir::Program reached_program(sem::Library& library, Worklist& worklist) {
-  std::vector<ir::StaticId> declared;
-  for (const sem::GlobalId global : library.program().initialization) declared.push_back(worklist.request(global));
-  ir::Entry entry = request_entry(library, worklist);
+Instances reached_by(sem::Library& library, Worklist& worklist, const Roots& roots) {
+  const sem::Program& program = library.program();
+  for (const sem::GlobalId global : roots.globals) worklist.request(global);
+  Instances instances;
+  for (const Roots::Function root : roots.functions)
+    instances.entries.push_back(request_entry(library, worklist, root));
+  const bool starts = program.main && program.functions[program.main].type_params.empty();
+  ir::Entry entry = starts ? request_entry(library, worklist, {program.main, true}) : ir::Entry();
   worklist.drain();
-  ir::Program reached = worklist.take_program();
-  reached.entry = std::move(entry);
-  reached.initialization = std::move(declared);
-  return reached;
+  instances.program = worklist.take_program();
+  instances.program.entry = std::move(entry);
+  instances.functions = worklist.origins();
+  instances.functions.resize(instances.program.functions.size());
+  instances.globals = worklist.static_origins();
+  const std::set<sem::GlobalId> present(instances.globals.begin(), instances.globals.end());
+  for (const sem::GlobalId global : program.initialization) {
+    if (present.contains(global)) instances.program.initialization.push_back(worklist.request(global));
+  }
+  return instances;
 }
 
 void check_unreached(sem::Program& program, Worklist& worklist) {
   for (size_t index = 0; index < program.functions.size(); ++index) {
     const sem::Function& function = program.functions[sem::FunctionId(index)];
-    if (!program.modules[function.module].standard && function.type_params.empty() && !function.is_abstract) {
+    if (program.is_own(function.module) && function.type_params.empty() && !function.is_abstract) {
       worklist.request({sem::FunctionId(index)}, Origin::at(function.span));
     }
   }
   worklist.drain();
 }
 
-}  // namespace
-
-std::optional<ir::Program> monomorphize(sem::Library& library, Diagnostics& diagnostics) {
+std::optional<Instances> run_worklist(sem::Library& library, const Roots& roots, bool checks_the_rest,
+                                      Diagnostics& diagnostics) {
   if (diagnostics.error_count() > 0) return std::nullopt;
   Worklist worklist(library, diagnostics);
   try {
-    ir::Program reached = reached_program(library, worklist);
-    check_unreached(library.program(), worklist);
+    Instances reached = reached_by(library, worklist, roots);
+    if (checks_the_rest) check_unreached(library.program(), worklist);
     if (diagnostics.error_count() > 0) return std::nullopt;
-    reached.initialization = InitializationOrder(reached, reached.initialization).take();
+    reached.program.initialization = InitializationOrder(reached.program, reached.program.initialization).take();
     return reached;
   } catch (const LimitExceeded& limit) {
     worklist.report(Code::Type, limit.what(),
@@ -97,6 +109,18 @@ std::optional<ir::Program> monomorphize(sem::Library& library, Diagnostics& diag
     return std::nullopt;
   }
   return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Instances> instantiate(sem::Library& library, const Roots& roots, Diagnostics& diagnostics) {
+  return run_worklist(library, roots, false, diagnostics);
+}
+
+std::optional<ir::Program> monomorphize(sem::Library& library, Diagnostics& diagnostics) {
+  auto instances = run_worklist(library, {.globals = library.program().initialization}, true, diagnostics);
+  if (!instances) return std::nullopt;
+  return std::move(instances->program);
 }
 
 }  // namespace incan::mono

@@ -49,6 +49,8 @@ ir::FunctionId Worklist::request(const sem::Callee& callee, Origin origin) {
     }
   }
   const ir::FunctionId id = add_function(identity_of(target));
+  origins_.resize(id.index + 1);
+  origins_[id.index] = target.function;
   pending_.push_back({target, id, origin});
   return instances_[target] = id;
 }
@@ -59,11 +61,17 @@ ir::StaticId Worklist::request(sem::GlobalId global) {
   const Origin outer = std::exchange(current_, Origin::at(declared.span));
   const TypeId type = runtime_types_.of(declared.type);
   current_ = outer;
+  std::string identity = fmt::format("{}::{}", program_.modules[declared.module].path, declared.name);
+  // Decorated methods of different types may share a name.
+  if (const size_t count = ++identity_counts_["static " + identity]; count > 1) identity += fmt::format("#{}", count);
+  static_origins_.push_back(global);
   return static_ids_[global] = statics_.add({
-             .identity = fmt::format("{}::{}", program_.modules[declared.module].path, declared.name),
+             .identity = std::move(identity),
              .type = type,
-             .initializer = request({declared.initializer}, Origin::at(declared.span)),
+             .initializer =
+                 declared.initializer ? request({declared.initializer}, Origin::at(declared.span)) : ir::FunctionId(),
              .constant = declared.kind != sem::GlobalKind::Static,
+             .imported = !declared.initializer,
          });
 }
 
@@ -97,13 +105,14 @@ void Worklist::instantiate(const Pending& pending) {
   const Plan& how = plan(pending.callee);
   const auto* implementation = std::get_if<sem::Callee>(&how);
   const bool has_source = implementation && *implementation == pending.callee;
+  if (has_source && !declared.symbol.empty()) return import_function(pending);
   ir::GenericFunction written;
   if (!has_source) written = write_function(library_, types_, pending.callee, std::get_if<Generated>(&how));
   const ir::GenericFunction& generic = has_source ? lowered(pending.callee.function) : written;
 
   Instance instance{.callee = pending.callee,
                     .origin = pending.origin,
-                    .is_user_code = has_source && !program_.modules[declared.module].standard,
+                    .is_user_code = has_source && program_.is_own(declared.module),
                     .bodies = {pending.id}};
   while (instance.bodies.size() < generic.bodies.size()) {
     instance.bodies.push_back(add_function(functions_[pending.id].identity + "::{closure}"));
@@ -113,7 +122,23 @@ void Worklist::instantiate(const Pending& pending) {
   }
 }
 
+void Worklist::import_function(const Pending& pending) {
+  const sem::Function& declared = program_.functions[pending.callee.function];
+  const auto runtime = [&](TypeId type) {
+    return runtime_types_.of(types_.revealed(program_.callee_type(pending.callee, type)));
+  };
+  ir::Body body{.name = std::string(declared.name),
+                .parameter_count = static_cast<uint32_t>(declared.parameters.size()),
+                .result = runtime(declared.result)};
+  for (const sem::Parameter& parameter : declared.parameters) {
+    body.locals.push_back({runtime(parameter.type), std::string(parameter.name),
+                           parameter.marked ? ir::Passing::Lent : ir::Passing::Owned});
+  }
+  functions_[pending.id] = {declared.symbol, std::move(body), true};
+}
+
 const ir::GenericFunction& Worklist::lowered(sem::FunctionId function) {
+  if (const auto& published = program_.functions[function].published) return *published;
   if (const auto known = lowered_.find(function); known != lowered_.end()) return known->second;
   library_.body(function);
   if (diagnostics_.error_count() > own_errors_) throw BrokenLibrary();

@@ -43,6 +43,9 @@ class Worklist {
   void drain();
   /// All that has been instantiated so far. Later requests do not instantiate any of it again.
   ir::Program take_program();
+  /// The declaration of each function so far, where it has one of its own, and of each static.
+  const std::vector<sem::FunctionId>& origins() const { return origins_; }
+  const std::vector<sem::GlobalId>& static_origins() const { return static_origins_; }
 
  private:
   struct Pending {
@@ -52,6 +55,7 @@ class Worklist {
   };
 
   void instantiate(const Pending& pending);
+  void import_function(const Pending& pending);
   const ir::GenericFunction& lowered(sem::FunctionId function);
   std::string identity_of(const sem::Callee& callee) const;
   ir::FunctionId add_function(const std::string& identity);
@@ -68,6 +72,8 @@ class Worklist {
   std::map<sem::Callee, ir::FunctionId> instances_;
   std::map<sem::GlobalId, ir::StaticId> static_ids_;
   std::map<std::string, size_t> identity_counts_;
+  std::vector<sem::FunctionId> origins_;
+  std::vector<sem::GlobalId> static_origins_;
   Arena<ir::FunctionId, ir::Function> functions_;
   Arena<ir::StaticId, ir::Static> statics_;
   /// Taken from the back, so that endless growth meets its limit on one path before it fans out.

@@ -99,7 +99,7 @@ void check_main(Program& program, const Function& main, Diagnostics& diagnostics
 void check_declarations(Program& program, Diagnostics& diagnostics) {
   ContainmentCheck containment(program, diagnostics);
   for (const Decl& decl : program.decls) {
-    if (is_standard(program, decl)) continue;
+    if (!program.is_own(decl.module)) continue;
     if (decl.raw_type) check_raw_values(decl, diagnostics);
     containment.visit(decl);
   }

@@ -43,7 +43,7 @@ void check_body(Program& program, FunctionId function, Diagnostics& diagnostics)
 void check_program(Library& library, Diagnostics& diagnostics) {
   Program& program = library.program();
   for (size_t i = 0; i < program.decls.size(); ++i) {
-    if (is_standard(program, program.decls[DeclId(i)])) continue;
+    if (!program.is_own(program.decls[DeclId(i)].module)) continue;
     check_awaitable_adoption(program, DeclId(i), diagnostics);
     check_conformance(program, DeclId(i), diagnostics);
     check_derives(program, DeclId(i), diagnostics);

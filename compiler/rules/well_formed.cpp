@@ -143,10 +143,10 @@ void check_function(const BodyMap& map, Diagnostics& diagnostics) {
 
 void check_well_formed_types(Program& program, const Bodies& bodies, Diagnostics& diagnostics) {
   for (const Decl& decl : program.decls) {
-    if (!is_standard(program, decl)) check_decl(program, decl, diagnostics);
+    if (program.is_own(decl.module)) check_decl(program, decl, diagnostics);
   }
   for (const Function& function : program.functions) {
-    if (!function.is_abstract || is_standard(program, function)) continue;
+    if (!function.is_abstract || !program.is_own(function.module)) continue;
     TypeCheck check(program, diagnostics);
     check_signature(function, check);
   }

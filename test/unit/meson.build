@@ -4,7 +4,7 @@ doctest_main = static_library('doctest_main', 'main.cpp', dependencies: doctest_
 
 # Each folder adds {name: {'sources': ..., 'dependencies': ...}} and gets the executable unit_NAME.
 unit_suites = {}
-foreach folder : ['receipts', 'incnsem', 'syntax', 'check', 'rules', 'lower', 'mono', 'optimize', 'emit', 'vm', 'driver']
+foreach folder : ['receipts', 'incnsem', 'syntax', 'check', 'rules', 'lower', 'mono', 'publish', 'optimize', 'emit', 'vm', 'driver']
   subdir(folder)
 endforeach
 

@@ -1,0 +1,5 @@
+compiler_sources += files(
+  'reader.cpp',
+  'validation.cpp',
+  'writer.cpp',
+)

@@ -1,0 +1,6 @@
+compiler_sources += files(
+  'coverage.cpp',
+  'namespaces.cpp',
+  'publish.cpp',
+  'surface.cpp',
+)
