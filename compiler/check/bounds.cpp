@@ -21,7 +21,7 @@ bool builtin_satisfies(BodyContext& cx, TypeId type, TypeId bound) {
     return cx.inference.unify(type, signature);
   }
   if (is("Iterator") || is("Iterable")) {
-    return (kind == TypeKind::Generator || (kind == TypeKind::List && is("Iterable"))) && holds_argument();
+    return (kind == TypeKind::Generator || (is_collection && is("Iterable"))) && holds_argument();
   }
   if (is("Len")) {
     return is_collection || kind == TypeKind::Bytes || sem::is_text(type);
