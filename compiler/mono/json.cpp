@@ -18,7 +18,7 @@ constexpr std::string_view kReading = "json_reading";
 
 std::string key_of(const sem::Field& field) { return field.alias.value_or(std::string(field.name)); }
 
-std::string quoted(std::string_view text) {
+std::string json_literal(std::string_view text) {
   std::string out;
   append_json_string(out, text);
   return out;
@@ -50,10 +50,11 @@ Outline json_outline(const Operation& operation, uint32_t variant, size_t field_
   if (operation.kind() == TypeKind::Tuple) return {"[", ",", "]"};
   if (operation.types.is_record(operation.subject())) {
     Outline outline{"{", ",", "}"};
-    for (const sem::Field& field : operation.decl()->fields) outline.labels.push_back(quoted(key_of(field)) + ":");
+    for (const sem::Field& field : operation.decl()->fields)
+      outline.labels.push_back(json_literal(key_of(field)) + ":");
     return outline;
   }
-  const std::string name = quoted(variant_name(operation, variant));
+  const std::string name = json_literal(variant_name(operation, variant));
   if (field_count == 0) return {name};
   return field_count == 1 ? Outline{"{" + name + ":", "", "}"} : Outline{"{" + name + ":[", ",", "]}"};
 }
