@@ -44,6 +44,10 @@ int dispatch(std::vector<std::string> words, driver::Console& console) {
                               inspect_backend_selection_command(),
                               inspect_ir_command(),
                               inspect_rust_command(),
+                              inspect_oven_command(),
+                              oven_store_inspect_command(),
+                              oven_store_prune_command(),
+                              shadow_command(),
                               inspect_bytecode_command()};
   const Invocation invocation = parse_command_line(commands, std::move(words));
   const Command* command = invocation.command;

@@ -33,6 +33,19 @@ class Value {
   bool flag() const { return as<bool>("true or false"); }
   bool is(std::string_view word) const { return element_.is_string() && text() == word; }
 
+  std::vector<std::string> texts() const {
+    std::vector<std::string> all;
+    for (const auto item : as<simdjson::dom::array>("an array")) all.push_back(Value(item, path_ + "[]").text());
+    return all;
+  }
+
+  Digests digests() const {
+    Digests all;
+    for (const auto member : as<simdjson::dom::object>("an object"))
+      all.emplace(member.key, (*this)[member.key].text());
+    return all;
+  }
+
   /// The payload of `{"name": payload}`.
   std::optional<Value> variant(std::string_view name) const {
     return element_.is_object() && as<simdjson::dom::object>("an object").size() == 1 ? find(name) : std::nullopt;
@@ -117,15 +130,44 @@ std::optional<SemanticModule> read_semantic_module(const std::optional<Value>& f
                         module["semantic_snapshot_identity"].text()};
 }
 
-}  // namespace
-
-Receipt read_receipt(std::string_view json) {
-  simdjson::dom::parser parser;
+Value parse(simdjson::dom::parser& parser, std::string_view json) {
   simdjson::dom::element document;
   if (const auto error = parser.parse(json.data(), json.size()).get(document)) {
     throw InvalidReceipt(fmt::format("it is not JSON: {}", simdjson::error_message(error)));
   }
-  const Value root(document, "");
+  return {document, ""};
+}
+
+}  // namespace
+
+OvenReceipt read_oven_receipt(std::string_view json) {
+  simdjson::dom::parser parser;
+  const Value root = parse(parser, json);
+  const Value version = root["schema_version"];
+  if (version.number() != kOvenSchemaVersion) version.reject(std::to_string(kOvenSchemaVersion));
+  const Value compatibility = root["compatibility"];
+  if (!compatibility["kind"].is(kOvenCompatibilityKind) || compatibility["cargo_input_only"].flag()) {
+    compatibility.reject("that of a generated Incan project");
+  }
+  OvenReceipt receipt;
+  receipt.identity = root["identity"].text();
+  receipt.build_unit_identity = root["build_unit_identity"].text();
+  receipt.project_name = root["project"]["name"].text();
+  receipt.project_version = root["project"]["version"].text();
+  if (const auto found = root["sources"].find("supplemental_digests")) receipt.supplemental_digests = found->digests();
+  if (const auto found = root["sources"].find("build_unit_inputs")) receipt.unit.inputs = found->digests();
+  BuildIntent& intent = receipt.unit.intent;
+  intent.target = root["intent"]["target"].text();
+  intent.toolchain = root["intent"]["toolchain"].text();
+  intent.profile = root["intent"]["profile"].text();
+  intent.features = root["intent"]["features"].texts();
+  verify(receipt);
+  return receipt;
+}
+
+Receipt read_receipt(std::string_view json) {
+  simdjson::dom::parser parser;
+  const Value root = parse(parser, json);
   // Before any other field, since another schema may have other fields.
   verify_schema("receipt", root["schema_version"].number());
   Receipt receipt;

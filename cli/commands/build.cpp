@@ -1,22 +1,24 @@
 #include "cli/driver/build.hpp"
 
 #include "cli/commands/shared_flags.hpp"
+#include "cli/driver/native/legacy.hpp"
 
 namespace incan::cli {
 namespace {
 
 constexpr Flag kBuildFlags[] = {
-    {"backend", "legacy|replacement", "the backend (default: legacy, which this toolchain lacks)"},
+    {"backend", "legacy|replacement", "the backend (default: legacy, which makes an executable with rustc)"},
     {"backend-fallback", "refuse", "what to do if the backend cannot run the program"},
     {"shadow", "", "ask for a comparison with the other backend, and record its outcome"},
-    {"report", "json", "write a report of the run, its output included"},
+    {"report", "json", "write a report of the build"},
     {"report-output", "PATH", "where the report goes"},
     {"lib"},
 };
 
 int build(const Arguments& arguments, const driver::Console& console) {
   if (arguments.has("lib")) throw driver::CommandError("this toolchain cannot build libraries");
-  if (arguments.has("report") && !arguments.has("report-output")) {
+  const bool natively = backend_of(arguments) != receipts::Backend::Replacement;
+  if (!natively && arguments.has("report") && !arguments.has("report-output")) {
     throw driver::CommandError("`--report json` needs `--report-output PATH`", "stdout belongs to the program");
   }
   if (arguments.has("report-output") && !arguments.has("report")) {
@@ -28,8 +30,11 @@ int build(const Arguments& arguments, const driver::Console& console) {
       .backend = backend_of(arguments),
       .shadow = arguments.has("shadow"),
       .report_path = arguments.value("report-output"),
+      .report = arguments.has("report"),
+      .fallback_given = arguments.has("backend-fallback"),
+      .output_dir = arguments.operands.size() > 1 ? std::optional(arguments.operands[1]) : std::nullopt,
   };
-  return driver::build(request, console) ? 0 : 1;
+  return (natively ? driver::build_natively : driver::build)(request, console) ? 0 : 1;
 }
 
 }  // namespace
@@ -38,8 +43,9 @@ Command build_command() {
   return {
       .name = "build",
       .operands = "[FILE] [OUTPUT_DIR]",
-      .summary = "Run a program on a declared backend, and write a receipt of what it did",
+      .summary = "Build a native executable, or run the program on the VM, and write a receipt",
       .examples =
+          "  incan build hello.incn\n"
           "  incan build hello.incn --backend replacement\n"
           "  incan build --backend replacement --report json --report-output report.json\n",
       .flags = {kBuildFlags, kFeatureFlags, kCodegenFlags, kIgnoredBuildFlags},

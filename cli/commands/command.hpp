@@ -31,7 +31,7 @@ struct Arguments {
 };
 
 struct Command {
-  std::string_view name;      ///< One word or two: "run", "inspect ir".
+  std::string_view name;      ///< One to three words: "run", "inspect ir".
   std::string_view operands;  ///< As the usage line shows them.
   std::string_view summary;
   std::string_view examples;
@@ -49,6 +49,10 @@ Command explain_command();
 Command inspect_backend_selection_command();
 Command inspect_ir_command();
 Command inspect_rust_command();
+Command inspect_oven_command();
+Command oven_store_inspect_command();
+Command oven_store_prune_command();
+Command shadow_command();
 Command inspect_bytecode_command();
 
 }  // namespace incan::cli

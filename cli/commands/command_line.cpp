@@ -55,11 +55,12 @@ const Command* take_command(std::span<const Command> commands, std::vector<std::
   }
   if (!name) return nullptr;
 
-  std::vector<std::string_view> group;
-  for (const Command& command : commands) {
-    if (command.name.starts_with(*name + ' ')) group.push_back(command.name);
-  }
-  if (!group.empty()) {
+  while (true) {
+    std::vector<std::string_view> group;
+    for (const Command& command : commands) {
+      if (command.name.starts_with(*name + ' ')) group.push_back(command.name);
+    }
+    if (group.empty()) break;
     const auto second = take_word(words);
     const auto asks_for_help = [](const std::string& word) { return word == "--help" || word == "-h"; };
     if (!second && std::ranges::any_of(words, asks_for_help)) return nullptr;

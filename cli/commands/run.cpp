@@ -1,5 +1,5 @@
 #include "cli/commands/shared_flags.hpp"
-#include "cli/driver/build.hpp"
+#include "cli/driver/native/legacy.hpp"
 #include "cli/driver/traceback.hpp"
 
 namespace incan::cli {
@@ -24,10 +24,14 @@ int conclude(const vm::Outcome& outcome, const SourceMap& sources, const driver:
 }
 
 int run(const Arguments& arguments, const driver::Console& console) {
-  driver::require_available(backend_of(arguments).value_or(receipts::Backend::Replacement));
   driver::Input input = input_of(arguments);
   input.code = arguments.value("command");
   if (input.code && !arguments.operands.empty()) throw driver::CommandError("give either FILE or `-c CODE`, not both");
+  if (backend_of(arguments) == receipts::Backend::Legacy) {
+    const std::string_view profile = arguments.has("release") ? driver::kRelease : driver::kDebug;
+    driver::run_natively(input, profile, arguments.program_arguments, console);
+    return 1;
+  }
 
   driver::Session session;
   auto analysis = session.analyse_runnable(input);

@@ -120,16 +120,8 @@ std::string body_snapshot(const ir::Program& program, std::span<const ir::Functi
 
 }  // namespace
 
-void require_available(Backend backend) {
-  if (backend == Backend::Replacement) return;
-  throw CommandError("the legacy backend is selected, and this toolchain does not have it",
-                     "`incan run` runs a program on the VM; `incan build --backend replacement` also writes a receipt");
-}
-
 bool build(const BuildRequest& request, const Console& console) {
   const auto started = Clock::now();
-  const Backend backend = request.backend.value_or(Backend::Legacy);
-  require_available(backend);
   if (request.report_path) require_replaceable(*request.report_path);
 
   Session session;
@@ -143,7 +135,7 @@ bool build(const BuildRequest& request, const Console& console) {
     console.complain(headline("INCAN-R988-ENTRYPOINT", fault->message, fault->span, sources));
     return false;
   }
-  const receipts::Selection selection = select(request, backend, sources[analysis->entry].text);
+  const receipts::Selection selection = select(request, Backend::Replacement, sources[analysis->entry].text);
 
   const ir::Program& analysed = analysis->program;
   ir::Program optimised = analysed;

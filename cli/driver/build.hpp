@@ -16,12 +16,13 @@ struct BuildRequest {
   std::optional<receipts::Backend> backend;  ///< None if the user did not choose.
   bool shadow = false;
   std::optional<std::string> report_path;
+  // Only the legacy backend heeds these.
+  bool report = false;  ///< Without a path, it goes to stdout.
+  bool fallback_given = false;
+  std::optional<std::string> output_dir;
 };
 
-/// Throws CommandError for a backend that this toolchain lacks. No other ever stands in for it.
-void require_available(receipts::Backend backend);
-
-/// Runs the program on the selected backend, then publishes its evidence, its receipt and its report, in that order.
+/// Runs the program on the VM, then publishes its evidence, its receipt and its report, in that order.
 /// A refusal or failure is written to the console, publishes nothing, and gives false.
 bool build(const BuildRequest& request, const Console& console);
 

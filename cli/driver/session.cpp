@@ -63,6 +63,7 @@ std::optional<EntryFault> entry_fault_of(const sem::Program& program, const std:
 std::optional<Analysis> Session::analyse(const Input& input) {
   const auto workspace = open(input);
   if (!workspace) return std::nullopt;
+  if (input.text) return analyse_text(*workspace, input.path, *input.text, diagnostics_);
   if (input.code) return analyse_text(*workspace, "<code>", complete_snippet(*input.code), diagnostics_);
   const auto path = is_folder(input.path) ? main_script(workspace->manifest) : input.path;
   if (path) return analyse_file(*workspace, *path, diagnostics_);
@@ -103,7 +104,7 @@ std::optional<Session::Workspace> Session::open(const Input& input) {
   if (!manifest) return std::nullopt;
   auto project = modules::select_features(*manifest, input.features, diagnostics_);
   if (!project) return std::nullopt;
-  return Workspace{std::move(*manifest), std::move(*project)};
+  return Workspace{std::move(*manifest), std::move(*project), input.on_checked};
 }
 
 std::optional<Analysis> Session::analyse_file(const Workspace& workspace, const std::string& path,
@@ -124,6 +125,7 @@ std::optional<Analysis> Session::analyse_text(const Workspace& workspace, std::s
   const modules::ModuleId entry = loader.add_entry(std::move(path), std::move(text));
   const auto library = check::check_program(loader, entry, diagnostics);
   if (diagnostics.error_count() > 0) return std::nullopt;
+  if (workspace.on_checked) workspace.on_checked(library->program());
 
   const FileId file = loader[entry].file;
   auto entry_fault = entry_fault_of(library->program(), sources_[file].path);
@@ -131,7 +133,10 @@ std::optional<Analysis> Session::analyse_text(const Workspace& workspace, std::s
   auto program = mono::monomorphize(*library, diagnostics);
   if (!program || diagnostics.error_count() > 0) return std::nullopt;
   emit::infer_ownership(*program);
-  return Analysis{std::move(*program), file, workspace.manifest.root, std::move(entry_fault)};
+  return Analysis{std::move(*program),       file,
+                  workspace.manifest.root,   std::move(entry_fault),
+                  workspace.manifest.name,   workspace.manifest.version,
+                  workspace.project.features};
 }
 
 }  // namespace incan::driver

@@ -1,10 +1,15 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 
 #include "compiler/ir/program.hpp"
 #include "compiler/modules/manifest.hpp"
+
+namespace incan::sem {
+struct Program;
+}
 
 namespace incan::driver {
 
@@ -13,6 +18,9 @@ struct Input {
   std::string path = ".";           ///< A source file, or a folder of a project.
   std::optional<std::string> code;  ///< Source given on the command line; it belongs to the project at `path`.
   modules::FeatureFlags features;
+  std::optional<std::string> text;                      ///< Stands in for what the file at `path` holds.
+  std::function<void(const sem::Program&)> on_checked;  ///< Sees the declarations, if they have no errors.
+  bool native = false;  ///< For the legacy backend, which takes the whole of each package.
 };
 
 /// Why a program that checks cannot be started.
@@ -27,6 +35,9 @@ struct Analysis {
   FileId entry;
   std::string project_root;
   std::optional<EntryFault> entry_fault;
+  std::string project_name;  ///< Empty if there is none, as is the version.
+  std::string project_version;
+  std::set<std::string> features;
 };
 
 /// Takes source through the front end, and keeps the text and diagnostics of all that it read.
@@ -47,6 +58,7 @@ class Session {
   struct Workspace {
     modules::Manifest manifest;
     modules::Project project;
+    std::function<void(const sem::Program&)> on_checked;
   };
 
   std::optional<Workspace> open(const Input& input);

@@ -14,6 +14,7 @@ compiler_sources += files(
 # The runtime crate is embedded as source, and compiled by the user's rustc.
 runtime_modules = files(
   'runtime/calls.rs',
+  'runtime/cell.rs',
   'runtime/decimal.rs',
   'runtime/dict.rs',
   'runtime/digest.rs',
@@ -22,6 +23,7 @@ runtime_modules = files(
   'runtime/global.rs',
   'runtime/integer.rs',
   'runtime/intrinsics.rs',
+  'runtime/intrinsics/cells.rs',
   'runtime/intrinsics/collections.rs',
   'runtime/intrinsics/effects.rs',
   'runtime/intrinsics/numbers.rs',

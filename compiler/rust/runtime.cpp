@@ -43,6 +43,17 @@ bool runtime_has(incnsem::Intrinsic intrinsic) {
   return kNames.contains(incnsem::name_of(intrinsic));
 }
 
+std::vector<std::string> runtime_effects() {
+  std::vector<std::string> names;
+  for (size_t index = 0; index < incnsem::intrinsic_count(); ++index) {
+    const auto intrinsic = static_cast<incnsem::Intrinsic>(index);
+    if (incnsem::effect_of(intrinsic) == incnsem::IntrinsicEffect::Effect && runtime_has(intrinsic)) {
+      names.emplace_back(incnsem::name_of(intrinsic));
+    }
+  }
+  return names;
+}
+
 ArgumentForm argument_form(incnsem::Intrinsic intrinsic, size_t parameter) {
   std::string_view rest = kSignatures[static_cast<size_t>(intrinsic)].substr(1);
   for (int brackets = 0; parameter > 0; rest.remove_prefix(1)) {

@@ -44,6 +44,7 @@ std::string Types::spell(TypeId type) {
     }
     case TypeKind::Function: return fmt::format("Function<{}>", code_of(type));
     case TypeKind::Generator: return fmt::format("Generator<{}>", name(shape.arguments[0]));
+    case TypeKind::Cell: return fmt::format("Cell<{}>", name(shape.arguments[0]));
     case TypeKind::Record:
     case TypeKind::Enum:
       nominal_.push_back(type);

@@ -18,14 +18,6 @@ def printing(*lines: str) -> str:
 
 
 class Selection(CliTest):
-    def test_legacy_is_the_default_and_nothing_stands_in_for_it(self) -> None:
-        self.write("main.incn", HELLO)
-        for flags in ["", "--backend legacy", "--backend legacy --backend-fallback refuse", "--shadow"]:
-            said = self.refusal("build", "main.incn", *flags.split())
-            self.assertIn("legacy backend", said)
-            self.assertIn("--backend replacement", said)
-        self.assertEqual(self.files(), ["main.incn"])
-
     def test_there_are_two_backends_and_one_fallback_policy(self) -> None:
         self.assertIn("legacy|replacement", self.refusal("build", "--backend", "vm"))
         self.assertIn("takes refuse", self.build(HELLO, "--backend-fallback", "legacy", status=1).stderr)

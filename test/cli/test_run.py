@@ -97,10 +97,6 @@ class Run(CliTest):
             self.write("main.incn", source)
             self.assertIn(said, self.refusal("run", "main.incn"))
 
-    def test_the_vm_does_not_stand_in_for_the_legacy_backend(self) -> None:
-        self.assertEqual(self.run_source(HELLO, "--backend", "replacement"), ("hi\n", ""))
-        self.assertIn("legacy backend", self.refusal("run", "main.incn", "--backend", "legacy"))
-
 
 class Streams(CliTest):
     def test_a_line_arrives_while_the_program_still_runs(self) -> None:

@@ -3,11 +3,13 @@
 //! A `list` parameter is a slice, or a `Vec` if it is `mut`. Another parameter that is only read comes by value if it
 //! is a number or a bool, and otherwise by reference.
 
+mod cells;
 mod collections;
 mod effects;
 mod numbers;
 mod strings;
 
+pub use cells::*;
 pub use collections::*;
 pub use effects::*;
 pub use numbers::*;

@@ -3,6 +3,7 @@
 #![forbid(unsafe_code)]
 
 mod calls;
+mod cell;
 mod decimal;
 mod dict;
 mod digest;
@@ -17,6 +18,7 @@ mod real;
 mod text;
 
 pub use calls::{Depth, Function};
+pub use cell::Cell;
 pub use decimal::Decimal;
 pub use dict::Dict;
 pub use digest::{Digest, Digester};
