@@ -130,6 +130,7 @@ void append(Store& store, String*& text, String* tail) { strings::append(store, 
 size_t byte_length(std::string_view text) { return text.size(); }
 
 String* at_byte(Store& store, String* text, int64_t offset) {
+  if (text->is_ascii() && offset >= 0) return strings::scalar_at(store, text, offset);
   const std::optional<std::string_view> scalar = incnsem::scalar_at_byte(text->view(), offset);
   if (!scalar) raise(incnsem::kStringIndexMessage);
   return strings::make_part(store, text, *scalar);

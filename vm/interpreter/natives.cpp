@@ -14,6 +14,27 @@ Number checked(incnsem::Computed<Number> computed, TypeKind kind) {
   return computed.value;
 }
 
+/// The `u64` arithmetic of hashes and random generators, unless it faults.
+bool compute_unsigned(incnsem::Arithmetic operation, Word left, Word right, Word& result) {
+  using enum incnsem::Arithmetic;
+  switch (operation) {
+    case Add: return !__builtin_add_overflow(left, right, &result);
+    case Subtract: return !__builtin_sub_overflow(left, right, &result);
+    case Multiply: return !__builtin_mul_overflow(left, right, &result);
+    case FloorDivide:
+    case Modulo:
+      if (right == 0) return false;
+      result = operation == Modulo ? left % right : left / right;
+      return true;
+    case ShiftLeft:
+    case ShiftRight:
+      if (right >= 64) return false;
+      result = operation == ShiftLeft ? left << right : left >> right;
+      return true;
+    default: return false;
+  }
+}
+
 const Layout& layout_of(const Op& op, Machine& machine) { return machine.store.layout(TypeId(op.f)); }
 StaticCell& cell_of(const Op& op, Machine& machine) { return machine.cell(incnsem::StaticId(op.d)); }
 
@@ -39,6 +60,11 @@ void arithmetic(const Op& op, Address frame, Machine&) {
   using incnsem::Arithmetic;
   const auto operation = static_cast<Arithmetic>(op.e);
   const auto kind = static_cast<TypeKind>(op.f);
+  if (Word result = 0;
+      kind == TypeKind::U64 && compute_unsigned(operation, at<Word>(frame, op.b), at<Word>(frame, op.c), result)) {
+    at<Word>(frame, op.a) = result;
+    return;
+  }
   if (incnsem::is_float(kind)) {
     at<double>(frame, op.a) =
         checked(incnsem::compute_float(operation, kind, at<double>(frame, op.b), at<double>(frame, op.c)), kind);

@@ -14,6 +14,33 @@ bool is_wide(TypeKind kind) { return kind == TypeKind::I128 || kind == TypeKind:
 bool is_plain(const Layout& layout) { return incnsem::is_integer(layout.kind) || layout.kind == TypeKind::Bool; }
 Address fields_of(const Layout& layout, Address value) { return layout.on_heap ? contents(at<Object*>(value)) : value; }
 
+/// The first byte mostly decides, which saves a call.
+int compare_texts(std::string_view left, std::string_view right) {
+  if (left.empty() || right.empty() || left[0] == right[0]) return left.compare(right);
+  return static_cast<unsigned char>(left[0]) - static_cast<unsigned char>(right[0]);
+}
+
+/// A record of integers, bools and strings. Most compound keys are, and they need no walk.
+bool is_flat(const Layout& layout) {
+  if (layout.kind != TypeKind::Record || layout.on_heap) return false;
+  for (const Member& field : layout.variants[0].fields) {
+    if (!is_plain(*field.layout) && field.layout->kind != TypeKind::Str) return false;
+  }
+  return true;
+}
+
+/// Calls `visit(offset, is_string)` for each word of a flat record, while it says yes.
+template <class Visit>
+bool all_words(const Layout& layout, Visit visit) {
+  auto pointer = layout.shape.pointers.begin();
+  for (Offset offset = 0; offset < layout.size; offset += kWord) {
+    const bool is_string = pointer != layout.shape.pointers.end() && *pointer == offset;
+    pointer += is_string ? 1 : 0;
+    if (!visit(offset, is_string)) return false;
+  }
+  return true;
+}
+
 /// Values of one layout that lie side by side and still await a visit. Hashing uses only `left`.
 struct Run {
   const Layout* layout;
@@ -199,7 +226,7 @@ void write_integer(TypeKind kind, Address to, Int128 value) {
 }
 
 int compare_scalars(TypeKind kind, Address left, Address right) {
-  if (kind == TypeKind::Str) return at<String*>(left)->view().compare(at<String*>(right)->view());
+  if (kind == TypeKind::Str) return compare_texts(at<String*>(left)->view(), at<String*>(right)->view());
   if (kind != TypeKind::Decimal)
     return incnsem::compare_integers(read_integer(kind, left), read_integer(kind, right), kind);
   return incnsem::compare_decimals(load<Int128>(left), at<Word>(left, kDecimalScale), load<Int128>(right),
@@ -207,13 +234,23 @@ int compare_scalars(TypeKind kind, Address left, Address right) {
 }
 
 bool values_equal(Store& store, const Layout& layout, Address left, Address right) {
-  return Comparer(store, false).equal(layout, left, right);
+  if (!is_flat(layout)) return Comparer(store, false).equal(layout, left, right);
+  return all_words(layout, [&](Offset offset, bool is_string) {
+    return is_string ? strings::equal(at<String*>(left, offset), at<String*>(right, offset))
+                     : at<Word>(left, offset) == at<Word>(right, offset);
+  });
 }
 
 Word hash_value(const Layout& layout, Address value) {
   if (layout.kind == TypeKind::Str) return strings::hash(at<String*>(value));
   if (is_plain(layout) && !is_wide(layout.kind)) return hash_word(at<Word>(value));
-  return Hasher().hash(layout, value);
+  if (!is_flat(layout)) return Hasher().hash(layout, value);
+  Word state = 0;
+  all_words(layout, [&](Offset offset, bool is_string) {
+    state = mix(state, is_string ? strings::hash(at<String*>(value, offset)) : at<Word>(value, offset));
+    return true;
+  });
+  return mix(0, state);
 }
 
 }  // namespace incan::vm

@@ -177,6 +177,7 @@ List* split(Store& store, const Layout& list, String* text, String* separator) {
 String* scalar_at(Store& store, String* text, int64_t index) {
   const auto position = static_cast<uint64_t>(index < 0 ? index + text->scalars : index);
   if (position >= text->scalars) raise(incnsem::kStringIndexMessage);
+  if (text->is_ascii()) return make_counted(store, {text->data() + position, 1}, 1);
   const size_t start = byte_of_scalar(text, position);
   return make_counted(store, {text->data() + start, byte_of_scalar(text, position + 1) - start}, 1);
 }

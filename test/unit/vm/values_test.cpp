@@ -104,6 +104,26 @@ TEST_CASE("dict keys that are multiples of a large power of two do not pile up")
   }
 }
 
+TEST_CASE("a compound key is found by its contents") {
+  Sample sample;
+  const TypeId tuple = sample.types.intern({TypeKind::Record, "tuple", {kInt, kStr}});
+  sample.types.define(tuple, {{kInt, kStr}});
+  const TypeId type = sample.types.intern({TypeKind::Dict, {}, {tuple, kUnit}});
+  Store store(sample.types);
+  Dict* dict = dicts::make(store, store.layout(type));
+  struct Key {
+    int64_t number;
+    String* text;
+  };
+  for (Key key : {Key{1, strings::make(store, "one")}, Key{1, strings::make(store, "two")}}) {
+    dicts::push(store, dict, address_of(key), nullptr);
+  }
+  Key key{1, strings::make(store, "two")};
+  CHECK(dicts::find(store, dict, address_of(key)) == 1);
+  key.number = 2;
+  CHECK(dicts::find(store, dict, address_of(key)) == dicts::kNoEntry);
+}
+
 TEST_CASE("dicts are equal whatever their order") {
   const Sample sample;
   Store store(sample.types);
