@@ -5,6 +5,7 @@
 #include "compiler/check/application.hpp"
 #include "compiler/check/arguments.hpp"
 #include "compiler/check/arithmetic.hpp"
+#include "compiler/check/bounds.hpp"
 #include "compiler/check/collections.hpp"
 #include "compiler/check/conversions.hpp"
 #include "compiler/check/expressions.hpp"
@@ -322,7 +323,8 @@ ExprId display_text(BodyContext& cx, ExprId value) {
   if (!cx.in_standard() && cx.is_known(type) && !rules::is_printable(cx.program, type)) {
     const TypeKind kind = cx.types.kind(type);
     const std::string_view remedy =
-        kind == TypeKind::Nominal
+        standard_trait_of(cx, type, "Awaitable") ? "get its result with `await`"
+        : kind == TypeKind::Nominal
             ? "give the type a `__str__` method or `@derive(Display)`, or show it with `{value:?}`"
         : kind == TypeKind::Param ? "give the type parameter the bound `Display`, or show it with `{value:?}`"
         : kind == TypeKind::Union ? "narrow it first, or show it with `{value:?}`"

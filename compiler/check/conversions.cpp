@@ -90,6 +90,9 @@ bool only_frozenness_differs(BodyContext& cx, ExprId value, TypeId from, TypeId 
 
 std::string mismatch_hint(BodyContext& cx, TypeId from, TypeId to) {
   const TypeKind kind = cx.types.kind(from);
+  if (standard_trait_of(cx, from, "Awaitable")) {
+    return "get its result with `await`";
+  }
   if (sem::is_integer(from) && sem::is_float(to)) {
     return "convert it with `float(x)`";
   }

@@ -2,6 +2,7 @@
 
 #include <stdexcept>
 
+#include "compiler/checked/handles.hpp"
 #include "compiler/ir/walk.hpp"
 #include "compiler/lower/expressions.hpp"
 #include "compiler/lower/operands.hpp"
@@ -96,6 +97,12 @@ void store(Frame& frame, const sem::Expr& assignment, const ir::Place& target) {
     return frame.build.assign(ir::place_of(alias.is_shared), ir::bool_constant(false));
   }
   bool is_own_local = target.is_local() && frame.build.body()[target.local].passing == ir::Passing::Owned;
+  if (is_own_local && sem::holds_cell(frame.declaration.program, frame[source].type)) {
+    // The old guard or channel end lasts until the new value is there.
+    ir::LocalId value = evaluate_into_temporary(frame, source);
+    frame.build.perform(ir::Op::Drop, {ir::read(target)});
+    return frame.build.assign(target, ir::read(value));
+  }
   if (is_own_local && !frame.effects(source).writes) return lower_into(frame, source, Destination::in(target.local));
   if (appends(frame, assignment)) {
     if (frame[source].type != sem::kNever && frame.build.reachable()) append_in_place(frame, target, frame[source]);

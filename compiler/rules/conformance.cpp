@@ -269,8 +269,9 @@ class ConformanceCheck {
       if (parameter.name == "self") continue;
       parameters += ": " + spell(is_rest ? program_.types[parameter.type].arguments.back() : parameter.type);
     }
-    return fmt::format("{}def {}{}{}({}) -> {}", method.kind == FunctionKind::Static ? "@staticmethod " : "",
-                       method.name, generics, generics.empty() ? "" : "]", parameters, spell(method.result));
+    return fmt::format("{}{}def {}{}{}({}) -> {}", method.kind == FunctionKind::Static ? "@staticmethod " : "",
+                       method.awaited ? "async " : "", method.name, generics, generics.empty() ? "" : "]", parameters,
+                       spell(method.awaited ? method.awaited : method.result));
   }
 
   /// `def m(self) for Trait` names an adopted trait that has an `m`.
