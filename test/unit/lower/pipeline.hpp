@@ -5,6 +5,10 @@
 #include "compiler/ir/program.hpp"
 #include "compiler/source/source_map.hpp"
 
+namespace incan::vm {
+class TaskObserver;
+}
+
 namespace incan::test {
 
 /// A program taken from source to valid monomorphic Body IR. Any fault on the way fails the test.
@@ -17,7 +21,7 @@ class Compiled {
   /// The printed statements of a function of the entry module, without indentation and the numbers of locals.
   std::string statements(const std::string& function = "main") const;
   /// What the program prints, then any failure's message and a line `function:line:column` for each frame.
-  std::string run() const;
+  std::string run(vm::TaskObserver* observer = nullptr) const;
 
  private:
   SourceMap sources_;
