@@ -48,6 +48,9 @@
   X(Tanh,               "tanh",                 "(float) -> float",                    Pure)                           \
   X(Atan2,              "atan2",                "(float, float) -> float",             Pure)                           \
   X(Hypot,              "hypot",                "(float, float) -> float",             Pure)                           \
+  /* IEEE 754 bits, in a width of 4 bytes or else 8. */                                                                \
+  X(FloatToBits,        "float_to_bits",        "(float, int) -> int",                 Pure)                           \
+  X(FloatFromBits,      "float_from_bits",      "(int, int) -> float",                 Pure)                           \
   X(ParseInt,           "parse_int",            "(str) -> int",                        Fails)                          \
   X(ParseFloat,         "parse_float",          "(str) -> float",                      Fails)                          \
   X(StrAppend,          "str_append",           "(mut str, str) -> None",              Pure)                           \
@@ -80,6 +83,14 @@
   X(ListRange,          "list_range",           "(list[T], int, int) -> list[T]",      Pure)  /* clamped to 0..len */  \
   X(ListRepeat,         "list_repeat",          "(T, int) -> list[T]",                 Fails)                          \
   X(ListSort,           "list_sort",            "(mut list[T]) -> None",               Pure)  /* stable; S or str */   \
+  /* A hash under way, by its handle. The second int of `digest_close` is the length, which only SHAKE heeds. */       \
+  X(DigestOpen,         "digest_open",          "(str) -> int",                        Effect)                         \
+  X(DigestUpdate,       "digest_update",        "(int, list[u8]) -> None",             Effect)                         \
+  X(DigestClose,        "digest_close",         "(int, int) -> list[u8]",              Effect)                         \
+  /* The first str is an RE2 pattern. `regex_search` gives each group's byte offsets in the first match from one. */   \
+  X(RegexError,         "regex_error",          "(str) -> str",                        Pure)                           \
+  X(RegexGroupNames,    "regex_group_names",    "(str) -> list[str]",                  Pure)                           \
+  X(RegexSearch,        "regex_search",         "(str, str, int) -> list[int]",        Pure)                           \
   /* `cell_take` empties a cell until the next `cell_set`, and reading an empty one fails. */                          \
   /* After `cell_bequeath`, freeing the first cell appends its content to the list in the second. */                   \
   X(CellNew,            "cell_new",             "(own T) -> cell[T]",                  Effect)                         \

@@ -7,6 +7,8 @@ vm_sources = files(
   'interpreter/pair_handlers.cpp',
   'interpreter/routine.cpp',
   'interpreter/unwinder.cpp',
+  'library/digests.cpp',
+  'library/regexes.cpp',
   'threader/assembler.cpp',
   'threader/calls.cpp',
   'threader/frame_plan.cpp',
@@ -35,7 +37,11 @@ elif get_option('optimization') in ['2', '3'] and not get_option('b_coverage')
   vm_args += '-DINCAN_VM_TAIL_CALLS'
 endif
 
+re2_dep = dependency('re2', static: true, include_type: 'system')
+xxhash_headers = dependency('libxxhash').partial_dependency(compile_args: true, includes: true)
+vm_dependencies = [incnsem_dep, receipts_dep, cryptopp_dep, re2_dep, xxhash_headers]
+
 vm_dep = declare_dependency(
-  link_with: static_library('vm', vm_sources, cpp_args: vm_args, dependencies: [incnsem_dep, receipts_dep]),
+  link_with: static_library('vm', vm_sources, cpp_args: vm_args, dependencies: vm_dependencies),
   dependencies: [incnsem_dep, receipts_dep],
 )

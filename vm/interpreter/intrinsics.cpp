@@ -1,3 +1,4 @@
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <utility>
@@ -166,6 +167,43 @@ size_t valid_prefix(List* bytes) { return valid_utf8_prefix(lists::bytes_of(byte
 std::string decode_lossy(List* bytes) { return incnsem::decode_lossy(lists::bytes_of(bytes)); }
 void pop(Store& store, Result result, List*& list) { lists::pop(store, list, result.address); }
 
+int64_t float_to_bits(double value, int64_t width) {
+  return width == sizeof(float) ? std::bit_cast<uint32_t>(static_cast<float>(value)) : std::bit_cast<int64_t>(value);
+}
+
+double float_from_bits(int64_t bits, int64_t width) {
+  return width == sizeof(float) ? std::bit_cast<float>(static_cast<uint32_t>(bits)) : std::bit_cast<double>(bits);
+}
+
+int64_t digest_open(Machine& machine, std::string_view algorithm) { return machine.digests.open(algorithm); }
+
+void digest_update(Machine& machine, int64_t handle, List* data) {
+  machine.digests[handle].update(lists::bytes_of(data));
+}
+
+List* digest_close(Machine& machine, const Layout& bytes, int64_t handle, size_t length) {
+  const std::unique_ptr<Digests::State> state = machine.digests.close(handle);
+  List* digest = lists::allocate(machine.store, bytes, state->size() != 0 ? state->size() : length);
+  state->finish({&at<uint8_t>(contents(digest)), digest->size});
+  return digest;
+}
+
+// RE2 quotes the bytes at fault, which need not be whole scalars.
+std::string regex_error(Machine& machine, std::string_view pattern) {
+  return incnsem::decode_lossy(machine.regexes.error(pattern));
+}
+
+List* regex_group_names(Machine& machine, const Layout& list, std::string_view pattern) {
+  return lists::collect(machine.store, list, machine.regexes.group_names(pattern),
+                        [&](std::string_view name) { return strings::make(machine.store, name); });
+}
+
+List* regex_search(Machine& machine, const Layout& list, std::string_view pattern, std::string_view text,
+                   int64_t from) {
+  return lists::collect(machine.store, list, machine.regexes.search(pattern, text, from),
+                        [](int64_t offset) { return offset; });
+}
+
 void cell_get(const Layout& layout, Result result, Cell* cell) { cells::get(layout, cell, result.address); }
 void cell_take(const Layout& layout, Result result, Cell* cell) { cells::take(layout, cell, result.address); }
 void print_error_line(Machine& machine, std::string_view line) { machine.print_error(line); }
@@ -228,6 +266,8 @@ Native native_of(incnsem::Intrinsic intrinsic) {
     case Tanh: return unary<::tanh>;
     case Atan2: return binary<::atan2>;
     case Hypot: return binary<::hypot>;
+    case FloatToBits: return adapt<float_to_bits>;
+    case FloatFromBits: return adapt<float_from_bits>;
     case ParseInt: return adapt<parse<incnsem::parse_int, TypeKind::I64>>;
     case ParseFloat: return adapt<parse<incnsem::parse_float, TypeKind::Float>>;
     case StrAppend: return adapt<append>;
@@ -260,6 +300,12 @@ Native native_of(incnsem::Intrinsic intrinsic) {
     case ListRange: return adapt<lists::range>;
     case ListRepeat: return adapt<lists::repeat>;
     case ListSort: return adapt<lists::sort>;
+    case DigestOpen: return adapt<digest_open>;
+    case DigestUpdate: return adapt<digest_update>;
+    case DigestClose: return adapt<digest_close>;
+    case RegexError: return adapt<regex_error>;
+    case RegexGroupNames: return adapt<regex_group_names>;
+    case RegexSearch: return adapt<regex_search>;
     case CellNew: return adapt<cells::make>;
     case CellGet: return adapt<cell_get>;
     case CellTake: return adapt<cell_take>;

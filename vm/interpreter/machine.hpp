@@ -7,6 +7,8 @@
 
 #include "vm/interpreter/meter.hpp"
 #include "vm/interpreter/routine.hpp"
+#include "vm/library/digests.hpp"
+#include "vm/library/regexes.hpp"
 #include "vm/values/store.hpp"
 #include "vm/vm.hpp"
 
@@ -59,6 +61,8 @@ class Machine {
   std::optional<std::string> caught;
   TaskObserver* task_observer;
   bool skip_waits;
+  Digests digests;
+  Regexes regexes;
 
  private:
   std::optional<Failure> run();

@@ -58,7 +58,8 @@ Offset result_slot(const Context& context, const Instruction& call) {
 bool takes_result_type(Intrinsic intrinsic) {
   using enum Intrinsic;
   return intrinsic == StrSplit || intrinsic == StrSplitWhitespace || intrinsic == StrEncode ||
-         intrinsic == ListRepeat || intrinsic == DictNew || intrinsic == CellNew;
+         intrinsic == ListRepeat || intrinsic == DictNew || intrinsic == CellNew || intrinsic == DigestClose ||
+         intrinsic == RegexGroupNames || intrinsic == RegexSearch;
 }
 
 }  // namespace

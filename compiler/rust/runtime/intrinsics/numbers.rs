@@ -86,3 +86,19 @@ float_methods! {
     pub fn atan2(y, x) = atan2;
     pub fn hypot(x, y) = hypot;
 }
+
+pub fn float_to_bits(value: f64, width: i64) -> i64 {
+    if width == 4 {
+        i64::from((value as f32).to_bits())
+    } else {
+        value.to_bits() as i64
+    }
+}
+
+pub fn float_from_bits(bits: i64, width: i64) -> f64 {
+    if width == 4 {
+        f64::from(f32::from_bits(bits as u32))
+    } else {
+        f64::from_bits(bits as u64)
+    }
+}
