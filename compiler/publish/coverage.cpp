@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <set>
 
 #include "compiler/ir/walk.hpp"
@@ -45,6 +46,13 @@ void Coverage::need_type(NodeId user, TypeId type) {
 void Coverage::add_instances(const mono::Instances& instances) {
   const ir::Program& code = instances.program;
   const auto type_node = [&](TypeId type) { return NodeId(code.functions.size() + type.index); };
+  for (size_t index = 0; index < code.functions.size(); ++index) {
+    const FunctionId origin = instances.functions[index];
+    if (!origin || !program_.is_own(program_.functions[origin].module)) continue;
+    nodes_[index].entity = origin;
+    // A generic declaration has a node of its own, besides one for each instance.
+    if (program_.functions[origin].type_params.empty()) by_entity_.try_emplace(origin, index);
+  }
   std::map<std::string, DeclId> by_name;
   for (size_t index = 0; index < program_.decls.size(); ++index) {
     const Decl& decl = program_.decls[DeclId(index)];
@@ -64,13 +72,6 @@ void Coverage::add_instances(const mono::Instances& instances) {
   for (size_t index = 0; index < code.functions.size(); ++index) {
     const NodeId node(index);
     const ir::Body& body = code.functions[ir::FunctionId(index)].body;
-    if (const FunctionId origin = instances.functions[index];
-        origin && program_.is_own(program_.functions[origin].module)) {
-      // An instance needs its declaration, which for code that is not generic is the instance itself.
-      const NodeId declared = node_of(origin);
-      need(node, declared);
-      if (program_.functions[origin].type_params.empty()) need(declared, node);
-    }
     need(node, type_node(body.result));
     for (const ir::Local& local : body.locals) need(node, type_node(local.type));
     ir::for_each_statement(body.statements, [&](const ir::Statement& statement) {
@@ -140,11 +141,7 @@ std::vector<Entity> Coverage::uses(Entity entity) const {
   for (std::vector<NodeId> pending{start->second}; !pending.empty();) {
     const Node& node = nodes_[pending.back().index];
     pending.pop_back();
-    // An instance of another declaration counts as that declaration.
-    const NodeId first = node.needs.empty() || node.entity ? NodeId() : node.needs[0];
-    const bool is_other = first && first != start->second && nodes_[first.index].entity &&
-                          std::holds_alternative<FunctionId>(*nodes_[first.index].entity);
-    for (const NodeId next : std::span(node.needs).first(is_other ? 1 : node.needs.size())) {
+    for (const NodeId next : node.needs) {
       if (!seen.insert(next).second) continue;
       if (nodes_[next.index].entity) {
         used.push_back(*nodes_[next.index].entity);
@@ -153,6 +150,8 @@ std::vector<Entity> Coverage::uses(Entity entity) const {
       }
     }
   }
+  std::ranges::sort(used);
+  used.erase(std::unique(used.begin(), used.end()), used.end());
   return used;
 }
 
