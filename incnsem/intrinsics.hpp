@@ -105,6 +105,10 @@
   /* Lets that many microseconds of real time pass, unless the host skips waits. */                                    \
   X(Pause,              "pause",                "(int) -> None",                       Effect)                         \
   X(PrintErrorLine,     "print_error_line",     "(str) -> None",                       Effect)                         \
+  /* An operation, as provider_operation.hpp describes it, and its arguments: a tuple, one value or None. */           \
+  X(ProviderCall,       "provider_call",        "(str, T) -> V",                       Effect)                         \
+  /* Does nothing, but a run that may reach it is refused unless the operation has a host. */                          \
+  X(ProviderRequire,    "provider_require",     "(str) -> None",                       Effect)                         \
   /* Entries are numbered in insertion order, and -1 is none. `dict_find` compares as `value_equal` does; */           \
   /* `dict_probe` gives the next entry after the given one whose key has the same hash; `dict_push` adds an entry. */  \
   X(DictNew,            "dict_new",             "() -> dict[K, V]",                    Pure)                           \

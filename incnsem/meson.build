@@ -12,6 +12,7 @@ incnsem_sources = files(
   'package/linker.cpp',
   'package/semantic_file.cpp',
   'package/semantic_writer.cpp',
+  'provider_operation.cpp',
   'string_rules.cpp',
   'types.cpp',
   'verifier.cpp',

@@ -5,6 +5,7 @@ simdjson_dep = dependency('simdjson')
 receipts_sources = files(
   'evidence_log.cpp',
   'evidence_store.cpp',
+  'operation_receipt.cpp',
   'oven_receipt.cpp',
   'receipt.cpp',
   'receipt_reader.cpp',

@@ -1,6 +1,7 @@
 #include "vm/vm.hpp"
 
 #include "vm/interpreter/machine.hpp"
+#include "vm/providers/calls.hpp"
 
 namespace incan::vm {
 namespace {
@@ -40,7 +41,8 @@ void run_main(Machine& machine, const Options& options, Outcome& outcome) {
 }  // namespace
 
 Outcome run(const incnsem::Module& module, Writer& out, Writer& err, const Options& options) {
-  Outcome outcome;
+  Outcome outcome{.failure = find_missing_host(module, options.providers)};
+  if (outcome.failure) return outcome;
   try {
     Machine machine(module, out, err, options);
     run_main(machine, options, outcome);

@@ -37,6 +37,8 @@ struct Limits {
   std::optional<std::chrono::milliseconds> time;  ///< By the wall clock, sleeps included.
 };
 
+class ProviderPort;
+
 struct Options {
   /// Whether to fill `Outcome::result`, which runs the result's `__str__` if it has one.
   bool describe_result = true;
@@ -46,6 +48,7 @@ struct Options {
   TaskObserver* task_observer = nullptr;
   /// Whether sleeping takes no real time. The program cannot tell, since tasks run on a virtual clock.
   bool skip_waits = false;
+  ProviderPort* providers = nullptr;  ///< Without one, a program that has effects besides printing is refused.
 };
 
 struct TraceFrame {
@@ -62,6 +65,9 @@ struct Failure {
     StepLimit,
     MemoryLimit,
     TimeLimit,
+    MissingHost,  ///< Nothing serves a provider operation that the program may perform.
+    Denied,       ///< A provider operation lacked authority.
+    Provider,     ///< A host failed.
   };
   Kind kind = Kind::Program;
   std::string message;

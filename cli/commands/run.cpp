@@ -1,6 +1,7 @@
 #include "cli/commands/shared_flags.hpp"
 #include "cli/driver/native/legacy.hpp"
 #include "cli/driver/traceback.hpp"
+#include "vm/providers/providers.hpp"
 
 namespace incan::cli {
 namespace {
@@ -38,7 +39,9 @@ int run(const Arguments& arguments, const driver::Console& console) {
   if (!analysis) return refuse(session, console);
   const driver::CodegenOptions options = codegen_options_of(arguments);
   const auto module = driver::generate_bytecode(analysis->program, session.sources(), options);
-  const vm::Outcome outcome = vm::run(module, console.out, console.err, {.describe_result = false});
+  vm::Providers providers({.arguments = arguments.program_arguments});
+  const vm::Outcome outcome =
+      vm::run(module, console.out, console.err, {.describe_result = false, .providers = &providers});
   if (options.validate_ir && outcome.leaked_values > 0) {
     throw std::logic_error("values left alive after the run: " + std::to_string(outcome.leaked_values));
   }

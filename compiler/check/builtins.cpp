@@ -215,8 +215,9 @@ ExprId json_stringify(const BuiltinCall& call) {
 }
 
 ExprId file_access(const BuiltinCall& call) {
-  return call.cx.refuse(call.span, fmt::format("`{}` is not supported by this toolchain", call.name), {},
-                        Code::Unsupported);
+  Exprs operands;
+  for (size_t i = 0; i < call.size(); ++i) operands.push_back(call.argument(i, sem::kStr));
+  return call_standard(call.cx, "core.host", call.name, operands, call.span);
 }
 
 struct Builtin {

@@ -13,6 +13,7 @@ stdlib_modules = files(
   'core/encodings.incn',
   'core/float.incn',
   'core/formatting.incn',
+  'core/host.incn',
   'core/integer.incn',
   'core/iterator.incn',
   'core/json_parser.incn',

@@ -7,6 +7,7 @@
 #include "receipts/support/unicode.hpp"
 #include "vm/interpreter/machine.hpp"
 #include "vm/interpreter/natives.hpp"
+#include "vm/providers/calls.hpp"
 #include "vm/values/cells.hpp"
 #include "vm/values/dicts.hpp"
 #include "vm/values/equality.hpp"
@@ -315,6 +316,8 @@ Native native_of(incnsem::Intrinsic intrinsic) {
     case TaskEvent: return adapt<task_event>;
     case Pause: return adapt<pause>;
     case PrintErrorLine: return adapt<print_error_line>;
+    case ProviderCall: return call_provider;
+    case ProviderRequire: return nullptr;  // The threader leaves it out.
     case DictNew: return adapt<dicts::make>;
     case DictFind: return adapt<dicts::find>;
     case DictProbe: return adapt<dicts::probe>;

@@ -24,6 +24,9 @@ Failure::Kind failure_kind(Raised::Kind kind) {
     case Raised::Kind::StepLimit: return Failure::Kind::StepLimit;
     case Raised::Kind::MemoryLimit: return Failure::Kind::MemoryLimit;
     case Raised::Kind::TimeLimit: return Failure::Kind::TimeLimit;
+    case Raised::Kind::MissingHost: return Failure::Kind::MissingHost;
+    case Raised::Kind::Denied: return Failure::Kind::Denied;
+    case Raised::Kind::Provider: return Failure::Kind::Provider;
     default: return Failure::Kind::Program;
   }
 }
@@ -35,6 +38,7 @@ Machine::Machine(const incnsem::Module& module, Writer& out, Writer& err, const 
       meter(options.limits),
       task_observer(options.task_observer),
       skip_waits(options.skip_waits),
+      providers(options.providers),
       module_(module),
       out_(out),
       err_(err),

@@ -63,6 +63,7 @@ class Machine {
   bool skip_waits;
   Digests digests;
   Regexes regexes;
+  ProviderPort* providers;
 
  private:
   std::optional<Failure> run();

@@ -75,6 +75,13 @@ std::vector<TraceFrame> traceback(const Machine& machine) {
   return frames;
 }
 
+TraceFrame innermost_frame(const Machine& machine) {
+  std::vector<TraceFrame> frames;
+  for (Activation at = Activation::top(machine); at.routine != nullptr && frames.empty(); at = at.caller(machine))
+    describe(at, frames);
+  return frames.empty() ? TraceFrame() : frames.front();
+}
+
 bool unwind_to_catching_call(Machine& machine) {
   Activation catcher = Activation::top(machine);
   while (catcher.routine != nullptr && !catcher.catches()) catcher = catcher.caller(machine);

@@ -10,6 +10,8 @@ namespace incan::vm {
 class Machine;
 
 std::vector<TraceFrame> traceback(const Machine& machine);
+/// The last frame of the traceback, or an empty one.
+TraceFrame innermost_frame(const Machine& machine);
 /// If a catching call is waiting, releases the frames above it and leaves the machine just after that call.
 bool unwind_to_catching_call(Machine& machine);
 void unwind_to_host(Machine& machine);

@@ -86,7 +86,7 @@ void thread_call(const Context& context, const Instruction& instruction) {
 
 void thread_intrinsic(const Context& context, const Instruction& instruction) {
   const auto intrinsic = static_cast<Intrinsic>(instruction.index);
-  if (intrinsic == Intrinsic::KeepAlive) return;
+  if (intrinsic == Intrinsic::KeepAlive || intrinsic == Intrinsic::ProviderRequire) return;
   if (intrinsic == Intrinsic::TaskEvent && context.machine.task_observer == nullptr) return;
   const std::span<const Passing> passings = incnsem::parameters_of(intrinsic);
   Op op;
@@ -106,6 +106,11 @@ void thread_intrinsic(const Context& context, const Instruction& instruction) {
   const Layout& subject = takes_result_type(intrinsic) ? *context.target(instruction).layout
                                                        : context.operands.layout(instruction.operands[0]);
   op.f = field(subject.id);
+  if (intrinsic == Intrinsic::ProviderCall) {
+    op.d = field(context.operands.layout(instruction.operands[1]).id);
+    op.f = field(instruction.target.exists() ? context.target(instruction).layout->id
+                                             : incnsem::TypeTable::scalar(TypeKind::Unit));
+  }
   if (intrinsic == Intrinsic::Sqrt) {
     context.assembler.emit(Step::Sqrt, op);
   } else if (intrinsic == Intrinsic::ListPush && subject.stride == kWord) {

@@ -128,6 +128,9 @@ struct Raised {
     MemoryLimit,  ///< As Exhausted, but by the host's limit.
     StepLimit,
     TimeLimit,
+    MissingHost,
+    Denied,
+    Provider,
   };
   std::string message;
   Kind kind = Kind::Catchable;
