@@ -7,10 +7,17 @@ void write_json(JsonWriter& json, const OwnershipRead& read) {
   json.field("fact", read.fact).field("last_use", read.last_use).end_object();
 }
 
+void EvidenceLog::start_recording(std::string_view bytecode) { recording_.emplace(sink_).bytecode.append(bytecode); }
+
+void EvidenceLog::answer(std::string_view bytes) {
+  if (recording_) recording_->answers.append(bytes);
+}
+
 void EvidenceLog::output(Stream stream, std::string_view bytes) {
   Tally& tally = stream == Stream::Stdout ? stdout_ : stderr_;
   tally.size += bytes.size();
   tally.digest.update(bytes);
+  if (recording_) (stream == Stream::Stdout ? recording_->out : recording_->err).append(bytes);
 }
 
 void EvidenceLog::printed_line(std::string_view line) {
@@ -21,7 +28,7 @@ void EvidenceLog::printed_line(std::string_view line) {
 }
 
 std::string EvidenceLog::finish(const RunSummary& run) {
-  RecordSequence reads(store_);
+  RecordSequence reads(sink_);
   for (const OwnershipRead& read : run.ownership_reads) {
     JsonWriter item(JsonWriter::Style::Compact);
     write_json(item, read);
@@ -44,8 +51,15 @@ std::string EvidenceLog::finish(const RunSummary& run) {
   json.key("runtime_requirements").array(run.runtime_requirements);
   task_events_.finish(json.key("task_events"));
   provider_operations_.finish(json.key("provider_operations"));
+  if (recording_) {
+    recording_->bytecode.finish(json.key("recording").begin_object().key("bytecode"));
+    recording_->out.finish(json.key("stdout"));
+    recording_->err.finish(json.key("stderr"));
+    recording_->answers.finish(json.key("answers"));
+    json.end_object();
+  }
   json.end_object();
-  return store_.put(json.text() + '\n');
+  return sink_.put(json.text() + '\n');
 }
 
 }  // namespace incan::receipts

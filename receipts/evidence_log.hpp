@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -15,7 +16,7 @@ enum class Stream : uint8_t { Stdout, Stderr };
 struct OwnershipRead {
   uint32_t start = 0;
   uint32_t end = 0;
-  std::string_view fact;  ///< `copy`, `move`, `clone`, `borrow` or `mut_borrow`
+  std::string fact;  ///< `copy`, `move`, `clone`, `borrow` or `mut_borrow`
   bool last_use = false;
 };
 
@@ -35,7 +36,13 @@ struct RunSummary {
 /// Follows one run in constant memory, and ends as a tree of records in a store.
 class EvidenceLog {
  public:
-  explicit EvidenceLog(const EvidenceStore& store) : store_(store), task_events_(store), provider_operations_(store) {}
+  explicit EvidenceLog(RecordSink& sink) : sink_(sink), task_events_(sink), provider_operations_(sink) {}
+
+  /// From now on keeps all that a replay needs: this bytecode, the output itself, and the providers' answers.
+  void start_recording(std::string_view bytecode);
+  bool is_recording() const { return recording_.has_value(); }
+  /// The next bytes of the providers' answers.
+  void answer(std::string_view bytes);
 
   /// Bytes that a stream accepted.
   void output(Stream stream, std::string_view bytes);
@@ -53,7 +60,13 @@ class EvidenceLog {
     Sha256 digest;
   };
 
-  EvidenceStore store_;
+  struct Recording {
+    explicit Recording(RecordSink& sink) : bytecode(sink), out(sink), err(sink), answers(sink) {}
+    ByteSequence bytecode, out, err, answers;
+  };
+
+  RecordSink& sink_;
+  std::optional<Recording> recording_;
   Tally stdout_;
   Tally stderr_;
   Tally lines_;

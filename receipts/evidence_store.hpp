@@ -1,22 +1,57 @@
 #pragma once
 
+#include <functional>
+#include <optional>
 #include <string>
 #include <string_view>
 
 #include "receipts/support/json_writer.hpp"
 
+// The store is a folder of immutable records, each in a file named by the hex digits of its SHA-256.
 namespace incan::receipts {
 
-/// A folder of immutable records, each in a file named by the hex digits of its SHA-256.
-class EvidenceStore {
+/// Where a run's records go. This one only works out their addresses.
+class RecordSink {
  public:
-  explicit EvidenceStore(std::string folder) : folder_(std::move(folder)) {}
+  virtual ~RecordSink() = default;
+  /// Gives the record's address: `sha256:` and its digest. Throws FileError.
+  virtual std::string put(std::string_view record);
+};
 
-  /// Stores the record durably and gives its address, `sha256:` and the file's name. Throws FileError.
-  std::string put(std::string_view record) const;
+/// An advisory lock on a folder, which the system releases if the process dies. Throws FileError.
+class FolderLock {
+ public:
+  enum class Mode : uint8_t { Shared, Exclusive, ExclusiveIfFree };
+
+  FolderLock(const std::string& folder, Mode mode);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+  bool held() const { return held_; }
 
  private:
-  std::string folder_;
+  int descriptor_;
+  bool held_ = false;
+};
+
+/// Keeps a run's records in a folder of its own inside the store, until the run has ended. So a failed run leaves none
+/// behind, and pruning neither waits for a long run nor takes its records.
+class StagedRecords final : public RecordSink {
+ public:
+  static constexpr std::string_view kFolderPrefix = ".staged-";
+
+  explicit StagedRecords(std::string store) : store_(std::move(store)) {}
+  ~StagedRecords() override;
+
+  std::string put(std::string_view record) override;
+  /// Moves the records into the store, durably, and then calls `name_them` before any pruning can start.
+  void publish(const std::function<void()>& name_them);
+
+ private:
+  std::string store_;
+  std::string folder_;  ///< Made for the first record.
+  std::optional<FolderLock> in_use_;
 };
 
 /// A list of any length in bounded memory. Its items go into chunk records, each of which names the one before it.
@@ -24,7 +59,7 @@ class RecordSequence {
  public:
   static constexpr size_t kChunkBytes = size_t{1} << 20;
 
-  explicit RecordSequence(EvidenceStore store) : store_(std::move(store)) {}
+  explicit RecordSequence(RecordSink& sink) : sink_(sink) {}
 
   /// `item` is compact JSON. Throws FileError.
   void append(std::string_view item);
@@ -34,10 +69,26 @@ class RecordSequence {
  private:
   void store_chunk();
 
-  EvidenceStore store_;
+  RecordSink& sink_;
   std::string pending_;  ///< Items with commas between them.
   std::string last_chunk_;
   uint64_t count_ = 0;
+};
+
+/// Any number of bytes in bounded memory: records of raw bytes, and a sequence of their addresses.
+class ByteSequence {
+ public:
+  explicit ByteSequence(RecordSink& sink) : sink_(sink), addresses_(sink) {}
+
+  void append(std::string_view bytes);
+  void finish(JsonWriter& json);
+
+ private:
+  void store_block();
+
+  RecordSink& sink_;
+  RecordSequence addresses_;
+  std::string pending_;
 };
 
 }  // namespace incan::receipts

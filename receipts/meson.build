@@ -4,6 +4,7 @@ simdjson_dep = dependency('simdjson')
 
 receipts_sources = files(
   'evidence_log.cpp',
+  'evidence_reader.cpp',
   'evidence_store.cpp',
   'operation_receipt.cpp',
   'oven_receipt.cpp',

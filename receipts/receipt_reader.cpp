@@ -1,92 +1,17 @@
 #include "receipts/receipt_reader.hpp"
 
-#include <fmt/core.h>
-#include <simdjson.h>
+#include "receipts/json_value.hpp"
 
 namespace incan::receipts {
 namespace {
 
-/// A JSON value that knows where it is, for messages.
-class Value {
- public:
-  Value(simdjson::dom::element element, std::string path) : element_(element), path_(std::move(path)) {}
-
-  /// A null member counts as absent.
-  std::optional<Value> find(std::string_view key) const {
-    std::optional<Value> found;
-    for (const auto [name, member] : as<simdjson::dom::object>("an object")) {
-      if (name != key) continue;
-      // Readers disagree on which of two wins, so one could show what another had not verified.
-      if (found) found->reject("given only once");
-      found.emplace(member, path_to(key));
-    }
-    return found && !found->element_.is_null() ? found : std::nullopt;
-  }
-
-  Value operator[](std::string_view key) const {
-    if (auto found = find(key)) return *found;
-    throw InvalidReceipt(fmt::format("`{}` is missing", path_to(key)));
-  }
-
-  std::string text() const { return std::string(as<std::string_view>("a string")); }
-  uint64_t number() const { return as<uint64_t>("a whole number, not below zero"); }
-  bool flag() const { return as<bool>("true or false"); }
-  bool is(std::string_view word) const { return element_.is_string() && text() == word; }
-
-  std::vector<std::string> texts() const {
-    std::vector<std::string> all;
-    for (const auto item : as<simdjson::dom::array>("an array")) all.push_back(Value(item, path_ + "[]").text());
-    return all;
-  }
-
-  Digests digests() const {
-    Digests all;
-    for (const auto member : as<simdjson::dom::object>("an object"))
-      all.emplace(member.key, (*this)[member.key].text());
-    return all;
-  }
-
-  /// The payload of `{"name": payload}`.
-  std::optional<Value> variant(std::string_view name) const {
-    return element_.is_object() && as<simdjson::dom::object>("an object").size() == 1 ? find(name) : std::nullopt;
-  }
-
-  template <class Enum>
-  Enum enumerator() const {
-    const auto& spellings = kSpellings<Enum>;
-    for (size_t index = 0; index < spellings.size(); ++index) {
-      if (is(spellings[index].json)) return static_cast<Enum>(index);
-    }
-    reject(fmt::format("`{}` or `{}`", spellings[0].json, spellings[1].json));
-  }
-
-  [[noreturn]] void reject(std::string_view wanted) const {
-    throw InvalidReceipt(fmt::format("{} must be {}", path_.empty() ? "it" : "`" + path_ + "`", wanted));
-  }
-
- private:
-  template <class T>
-  T as(std::string_view wanted) const {
-    T result{};
-    if (element_.get(result) != simdjson::SUCCESS) reject(wanted);
-    return result;
-  }
-
-  std::string path_to(std::string_view key) const {
-    return fmt::format("{}{}{}", path_, path_.empty() ? "" : ".", key);
-  }
-
-  simdjson::dom::element element_;
-  std::string path_;
-};
-
-std::optional<Backend> read_policy(const Value& policy) {
+std::optional<Backend> read_policy(const JsonValue& policy) {
   if (policy.is("refuse")) return std::nullopt;
   if (const auto backend = policy.variant("allow_to")) return backend->enumerator<Backend>();
   policy.reject("`refuse` or `allow_to`");
 }
 
-Selection read_selection(const Value& selection) {
+Selection read_selection(const JsonValue& selection) {
   verify_schema("selection", selection["schema_version"].number());
   return {
       .identity = selection["identity"].text(),
@@ -100,7 +25,7 @@ Selection read_selection(const Value& selection) {
   };
 }
 
-ShadowOutcome read_shadow(const Value& shadow) {
+ShadowOutcome read_shadow(const JsonValue& shadow) {
   if (shadow.is("not_requested")) return ShadowNotRequested{};
   if (const auto fields = shadow.variant("unavailable")) return ShadowUnavailable{(*fields)["reason"].text()};
   for (const bool matched : {true, false}) {
@@ -115,7 +40,7 @@ ShadowOutcome read_shadow(const Value& shadow) {
   shadow.reject("`not_requested`, `unavailable`, `matched` or `diverged`");
 }
 
-std::optional<Fallback> read_fallback(const Value& outcome) {
+std::optional<Fallback> read_fallback(const JsonValue& outcome) {
   if (outcome.is("not_needed")) return std::nullopt;
   if (const auto fields = outcome.variant("declared")) {
     return Fallback{(*fields)["from"].enumerator<Backend>(), (*fields)["to"].enumerator<Backend>()};
@@ -123,14 +48,14 @@ std::optional<Fallback> read_fallback(const Value& outcome) {
   outcome.reject("`not_needed` or `declared`");
 }
 
-std::optional<SemanticModule> read_semantic_module(const std::optional<Value>& found) {
+std::optional<SemanticModule> read_semantic_module(const std::optional<JsonValue>& found) {
   if (!found) return std::nullopt;
-  const Value& module = *found;
+  const JsonValue& module = *found;
   return SemanticModule{module["module_id"].text(), module["module_path"].text(), module["source_identity"].text(),
                         module["semantic_snapshot_identity"].text()};
 }
 
-Value parse(simdjson::dom::parser& parser, std::string_view json) {
+JsonValue parse(simdjson::dom::parser& parser, std::string_view json) {
   simdjson::dom::element document;
   if (const auto error = parser.parse(json.data(), json.size()).get(document)) {
     throw InvalidReceipt(fmt::format("it is not JSON: {}", simdjson::error_message(error)));
@@ -142,10 +67,10 @@ Value parse(simdjson::dom::parser& parser, std::string_view json) {
 
 OvenReceipt read_oven_receipt(std::string_view json) {
   simdjson::dom::parser parser;
-  const Value root = parse(parser, json);
-  const Value version = root["schema_version"];
+  const JsonValue root = parse(parser, json);
+  const JsonValue version = root["schema_version"];
   if (version.number() != kOvenSchemaVersion) version.reject(std::to_string(kOvenSchemaVersion));
-  const Value compatibility = root["compatibility"];
+  const JsonValue compatibility = root["compatibility"];
   if (!compatibility["kind"].is(kOvenCompatibilityKind) || compatibility["cargo_input_only"].flag()) {
     compatibility.reject("that of a generated Incan project");
   }
@@ -167,7 +92,7 @@ OvenReceipt read_oven_receipt(std::string_view json) {
 
 Receipt read_receipt(std::string_view json) {
   simdjson::dom::parser parser;
-  const Value root = parse(parser, json);
+  const JsonValue root = parse(parser, json);
   // Before any other field, since another schema may have other fields.
   verify_schema("receipt", root["schema_version"].number());
   Receipt receipt;

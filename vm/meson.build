@@ -1,4 +1,7 @@
 vm_sources = files(
+  'evidence/answers.cpp',
+  'evidence/replay.cpp',
+  'evidence/witness.cpp',
   'interpreter/handlers.cpp',
   'interpreter/intrinsics.cpp',
   'interpreter/machine.cpp',

@@ -1,5 +1,6 @@
 #include "cli/driver/build.hpp"
 
+#include "cli/commands/execution_flags.hpp"
 #include "cli/commands/shared_flags.hpp"
 #include "cli/driver/native/legacy.hpp"
 
@@ -10,26 +11,21 @@ constexpr Flag kBuildFlags[] = {
     {"backend", "legacy|replacement", "the backend (default: legacy, which makes an executable with rustc)"},
     {"backend-fallback", "refuse", "what to do if the backend cannot run the program"},
     {"shadow", "", "ask for a comparison with the other backend, and record its outcome"},
-    {"report", "json", "write a report of the build"},
-    {"report-output", "PATH", "where the report goes"},
     {"lib"},
 };
 
 int build(const Arguments& arguments, const driver::Console& console) {
   if (arguments.has("lib")) throw driver::CommandError("this toolchain cannot build libraries");
   const bool natively = backend_of(arguments) != receipts::Backend::Replacement;
-  if (!natively && arguments.has("report") && !arguments.has("report-output")) {
-    throw driver::CommandError("`--report json` needs `--report-output PATH`", "stdout belongs to the program");
-  }
-  if (arguments.has("report-output") && !arguments.has("report")) {
-    throw driver::CommandError("`--report-output` needs `--report json`");
+  if (natively && !arguments.program_arguments.empty()) {
+    throw driver::CommandError("a legacy build does not run the program, so it takes no arguments for it");
   }
   const driver::BuildRequest request{
       .input = input_of(arguments),
       .codegen = codegen_options_of(arguments),
       .backend = backend_of(arguments),
       .shadow = arguments.has("shadow"),
-      .report_path = arguments.value("report-output"),
+      .execution = execution_flags_of(arguments, embed::Authority::Mode::Observe, natively),
       .report = arguments.has("report"),
       .fallback_given = arguments.has("backend-fallback"),
       .output_dir = arguments.operands.size() > 1 ? std::optional(arguments.operands[1]) : std::nullopt,
@@ -42,14 +38,15 @@ int build(const Arguments& arguments, const driver::Console& console) {
 Command build_command() {
   return {
       .name = "build",
-      .operands = "[FILE] [OUTPUT_DIR]",
+      .operands = "[FILE] [OUTPUT_DIR] [-- ARGS]",
       .summary = "Build a native executable, or run the program on the VM, and write a receipt",
       .examples =
           "  incan build hello.incn\n"
           "  incan build hello.incn --backend replacement\n"
           "  incan build --backend replacement --report json --report-output report.json\n",
-      .flags = {kBuildFlags, kFeatureFlags, kCodegenFlags, kIgnoredBuildFlags},
+      .flags = {kBuildFlags, kEvidenceFlags, kAuthorityFlags, kFeatureFlags, kCodegenFlags, kIgnoredBuildFlags},
       .max_operands = 2,
+      .takes_program_arguments = true,
       .perform = build,
   };
 }

@@ -1,9 +1,6 @@
-#include <fmt/core.h>
-
 #include "cli/commands/shared_flags.hpp"
-#include "receipts/receipt_reader.hpp"
+#include "cli/driver/evidence.hpp"
 #include "receipts/receipt_writer.hpp"
-#include "receipts/support/files.hpp"
 
 namespace incan::cli {
 namespace {
@@ -15,12 +12,8 @@ int inspect_backend_selection(const Arguments& arguments, const driver::Console&
   if (!path) {
     throw driver::CommandError("`--receipt PATH` is required", "a build leaves one at .incan/backend/receipt.json");
   }
-  try {
-    const receipts::Receipt receipt = receipts::read_receipt(read_file(*path));
-    console.print(wants_json(arguments) ? receipts::to_json(receipt) : receipts::to_text(receipt));
-  } catch (const receipts::InvalidReceipt& fault) {
-    throw driver::CommandError(fmt::format("'{}' is not a valid receipt: {}", *path, fault.what()));
-  }
+  const receipts::Receipt receipt = driver::load_receipt(*path);
+  console.print(wants_json(arguments) ? receipts::to_json(receipt) : receipts::to_text(receipt));
   return 0;
 }
 

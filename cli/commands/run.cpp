@@ -1,34 +1,23 @@
+#include "cli/commands/execution_flags.hpp"
 #include "cli/commands/shared_flags.hpp"
 #include "cli/driver/native/legacy.hpp"
-#include "cli/driver/traceback.hpp"
-#include "vm/providers/providers.hpp"
 
 namespace incan::cli {
 namespace {
-
-constexpr int kFailureStatus = 101;
 
 constexpr Flag kRunFlags[] = {
     {"command,c", "CODE", "run CODE in place of a file; statements need no `main` around them"},
     {"backend", "legacy|replacement", "the backend (default: replacement, the VM)"},
 };
 
-int conclude(const vm::Outcome& outcome, const SourceMap& sources, const driver::Console& console) {
-  if (const auto& failure = outcome.failure) {
-    if (failure->kind == vm::Failure::Kind::Stream) throw driver::CommandError(failure->message);
-    console.complain(failure->message + '\n' + driver::render_traceback(failure->traceback, sources));
-    return kFailureStatus;
-  }
-  if (!outcome.error) return 0;
-  console.complain("Error: " + *outcome.error + '\n');
-  return 1;
-}
-
 int run(const Arguments& arguments, const driver::Console& console) {
   driver::Input input = input_of(arguments);
   input.code = arguments.value("command");
   if (input.code && !arguments.operands.empty()) throw driver::CommandError("give either FILE or `-c CODE`, not both");
-  if (backend_of(arguments) == receipts::Backend::Legacy) {
+  const bool natively = backend_of(arguments) == receipts::Backend::Legacy;
+  driver::ExecutionFlags flags = execution_flags_of(arguments, embed::Authority::Mode::Permissive, natively);
+  flags.options.describe_result = false;
+  if (natively) {
     const std::string_view profile = arguments.has("release") ? driver::kRelease : driver::kDebug;
     driver::run_natively(input, profile, arguments.program_arguments, console);
     return 1;
@@ -39,9 +28,7 @@ int run(const Arguments& arguments, const driver::Console& console) {
   if (!analysis) return refuse(session, console);
   const driver::CodegenOptions options = codegen_options_of(arguments);
   const auto module = driver::generate_bytecode(analysis->program, session.sources(), options);
-  vm::Providers providers({.arguments = arguments.program_arguments});
-  const vm::Outcome outcome =
-      vm::run(module, console.out, console.err, {.describe_result = false, .providers = &providers});
+  const vm::Outcome outcome = driver::run_unwitnessed(module, flags, console);
   if (options.validate_ir && outcome.leaked_values > 0) {
     throw std::logic_error("values left alive after the run: " + std::to_string(outcome.leaked_values));
   }
@@ -59,7 +46,7 @@ Command run_command() {
           "  incan run hello.incn\n"
           "  incan run -c 'println(6 * 7)'\n"
           "  incan run --features tracing\n",
-      .flags = {kRunFlags, kFeatureFlags, kCodegenFlags, kIgnoredBuildFlags},
+      .flags = {kRunFlags, kAuthorityFlags, kFeatureFlags, kCodegenFlags, kIgnoredBuildFlags},
       .takes_program_arguments = true,
       .perform = run,
   };

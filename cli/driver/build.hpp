@@ -5,6 +5,7 @@
 
 #include "cli/driver/codegen.hpp"
 #include "cli/driver/console.hpp"
+#include "cli/driver/execution.hpp"
 #include "cli/driver/session.hpp"
 #include "receipts/receipt.hpp"
 
@@ -15,7 +16,7 @@ struct BuildRequest {
   CodegenOptions codegen;
   std::optional<receipts::Backend> backend;  ///< None if the user did not choose.
   bool shadow = false;
-  std::optional<std::string> report_path;
+  ExecutionFlags execution;
   // Only the legacy backend heeds these.
   bool report = false;  ///< Without a path, it goes to stdout.
   bool fallback_given = false;

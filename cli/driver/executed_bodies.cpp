@@ -87,8 +87,8 @@ std::vector<receipts::OwnershipRead> ownership_reads(const ir::Program& program,
     ir::for_each_statement(body.statements, [&](const ir::Statement& statement) {
       ir::for_each_read(statement, [&](const ir::Read& read) {
         if (!read.span.file || !seen.emplace(read.span, read.ownership).second) return;
-        reads.push_back(
-            {read.span.start, read.span.end, ir::name_of(read.ownership), read.ownership == ir::Ownership::Move});
+        reads.push_back({read.span.start, read.span.end, std::string(ir::name_of(read.ownership)),
+                         read.ownership == ir::Ownership::Move});
       });
     });
   }

@@ -28,11 +28,15 @@ void write_execution(JsonWriter& json, const ExecutionReport& report) {
   json.key("runtime_requirements").begin_array();
   for (const auto& name : report.run.runtime_requirements) json.begin_object().field("requirement", name).end_object();
   json.end_array();
-  // Tasks and packages are refused before a run, so no run has used any.
-  json.key("task_lifecycle").begin_array().end_array();
-  json.field("package_declarations_decoded", 0);
-  json.field("package_payload_bytes_read", 0);
-  json.field("package_content_bytes_verified", 0);
+  json.key("task_lifecycle").begin_array();
+  for (const incnsem::TaskEvent& event : report.transcript.task_events) {
+    json.begin_object().field("task_id", event.task).field("event", name_of(event.kind));
+    json.field("span_start", event.span_start).field("span_end", event.span_end).end_object();
+  }
+  json.end_array();
+  json.field("package_declarations_decoded", report.counters.declarations_decoded);
+  json.field("package_payload_bytes_read", report.counters.payload_bytes_read);
+  json.field("package_content_bytes_verified", report.counters.content_bytes_verified);
   json.end_object();
 }
 

@@ -2,26 +2,19 @@
 
 #include <chrono>
 #include <string>
-#include <vector>
 
-#include "receipts/evidence_log.hpp"
-#include "receipts/receipt.hpp"
+#include "cli/driver/execution.hpp"
+#include "vm/evidence/witness.hpp"
 
 namespace incan::driver {
-
-/// A program's output itself, where the evidence has only its digests.
-struct Transcript {
-  std::string stdout_bytes;
-  std::string stderr_bytes;
-  std::vector<std::string> printed_lines;
-};
 
 struct ExecutionReport {
   std::string entrypoint;  ///< An absolute path.
   const receipts::Receipt& receipt;
   const receipts::RunSummary& run;
-  const Transcript& transcript;
+  const vm::Transcript& transcript;
   std::string body_snapshot;
+  incnsem::PackageCounters counters;
   std::chrono::milliseconds duration;
 };
 

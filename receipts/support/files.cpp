@@ -59,19 +59,6 @@ class OpenFile {
 
 fs::path folder_of(const fs::path& path) { return path.has_parent_path() ? path.parent_path() : "."; }
 
-void sync_folder(const fs::path& folder) { OpenFile(folder, O_RDONLY | O_DIRECTORY, "sync", folder).sync(); }
-
-/// A new folder is durable only once the folder that lists it is synced.
-void create_folders_durably(const fs::path& folder) {
-  std::error_code error;
-  const fs::path parent = folder_of(folder);
-  if (fs::is_directory(folder, error) || parent == folder) return;
-  create_folders_durably(parent);
-  fs::create_directory(folder, error);
-  if (error) throw FileError("create the folder", folder, error.message());
-  sync_folder(parent);
-}
-
 }  // namespace
 
 FileError::FileError(std::string_view action, const std::string& path, std::string_view reason)
@@ -86,10 +73,29 @@ void require_replaceable(const std::string& path) {
   if (fs::exists(status) && !fs::is_regular_file(status)) throw FileError("write", path, "it is not a regular file");
 }
 
+void sync_folder(const std::string& folder) { OpenFile(folder, O_RDONLY | O_DIRECTORY, "sync", folder).sync(); }
+
+// A new folder is durable only once the folder that lists it is synced.
+void create_folders(const std::string& folder) {
+  std::error_code error;
+  const fs::path parent = folder_of(folder);
+  if (fs::is_directory(folder, error) || parent == folder) return;
+  create_folders(parent);
+  fs::create_directory(folder, error);
+  if (error) throw FileError("create the folder", folder, error.message());
+  sync_folder(parent);
+}
+
+void write_file_synced(const std::string& path, std::string_view content) {
+  const OpenFile file(path, O_WRONLY | O_CREAT | O_TRUNC, "write", path);
+  file.write(content);
+  file.sync();
+}
+
 void write_file_atomically(const std::string& path, std::string_view content) {
   require_replaceable(path);
   const fs::path folder = folder_of(path);
-  create_folders_durably(folder);
+  create_folders(folder);
   const fs::path staged = folder / fmt::format(".{}-{:08x}.tmp", ::getpid(), std::random_device()());
   const OpenFile file(staged, O_WRONLY | O_CREAT | O_EXCL, "write", path);
   try {

@@ -23,6 +23,11 @@ void require_replaceable(const std::string& path);
 /// power cut. Throws FileError, and then leaves the old content.
 void write_file_atomically(const std::string& path, std::string_view content);
 
+// The steps of such a write, for one who has many files to publish. Each throws FileError.
+void create_folders(const std::string& folder);
+void write_file_synced(const std::string& path, std::string_view content);
+void sync_folder(const std::string& folder);
+
 /// Writes to a descriptor until all is written or it fails, and removes what was accepted from `bytes`.
 std::error_code write_fully(int descriptor, std::string_view& bytes);
 

@@ -183,7 +183,7 @@ receipts::Receipt issue_receipt(const receipts::Selection& selection, receipts::
 
 bool build_natively(const BuildRequest& request, const Console& console) {
   const auto started = Clock::now();
-  if (request.report_path) require_replaceable(*request.report_path);
+  if (request.execution.report_path) require_replaceable(*request.execution.report_path);
   Input input = request.input;
   input.native = true;
   Session session;
@@ -195,8 +195,8 @@ bool build_natively(const BuildRequest& request, const Console& console) {
   build.finish(*root);
 
   console.complain(build.summary());
-  if (request.report_path) {
-    write_file_atomically(*request.report_path, build.report(Clock::now() - started));
+  if (request.execution.report_path) {
+    write_file_atomically(*request.execution.report_path, build.report(Clock::now() - started));
   } else if (request.report) {
     console.print(build.report(Clock::now() - started));
   }

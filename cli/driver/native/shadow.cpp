@@ -66,7 +66,8 @@ ShadowRoute run_replacement(const ShadowCall& call, const Analysis& analysis, co
   Observation& seen = route.observation;
   ir::Program optimised = analysis.program;
   incnsem::Module module = generate_bytecode(optimised, sources, {});
-  receipts::EvidenceLog log(receipts::EvidenceStore(fs::absolute(analysis.project_root) / ".incan/evidence"));
+  receipts::StagedRecords records(fs::absolute(analysis.project_root) / ".incan/evidence");
+  receipts::EvidenceLog log(records);
   CapturingWriter out(seen.stdout_bytes, receipts::Stream::Stdout, log);
   CapturingWriter err(seen.stderr_bytes, receipts::Stream::Stderr, log);
   const vm::Outcome outcome = vm::run(module, out, err);
@@ -86,6 +87,7 @@ ShadowRoute run_replacement(const ShadowCall& call, const Analysis& analysis, co
                                         .result_type = module.entry.result_type,
                                         .ownership_reads = ownership_reads(analysis.program, bodies),
                                         .runtime_requirements = runtime_requirements(analysis.program, bodies)});
+    records.publish([] {});
   } catch (const FileError& error) {
     seen.obstacle = error.what();
   }

@@ -17,8 +17,8 @@ std::string record_at(const ScratchFolder& folder, const std::string& address) {
 }
 
 std::string root_of(const std::function<void(EvidenceLog&, RunSummary&)>& play) {
-  const ScratchFolder folder;
-  EvidenceLog log(EvidenceStore(folder.path()));
+  RecordSink records;
+  EvidenceLog log(records);
   RunSummary run;
   play(log, run);
   return log.finish(run);
@@ -32,11 +32,16 @@ std::string root_of_lines(const std::vector<std::string>& lines) {
 
 TEST_CASE("a record is named by its digest, and storing it again mends it") {
   const ScratchFolder folder;
-  const EvidenceStore store(folder.path());
-  const std::string address = store.put("record");
+  const auto store = [&] {
+    StagedRecords records(folder.path());
+    std::string address = records.put("record");
+    records.publish([&] { CHECK(record_at(folder, address) == "record"); });
+    return address;
+  };
+  const std::string address = store();
   CHECK(address == identity_of("record"));
   write_file_atomically(folder / sha256_hex("record"), "damaged");
-  store.put("record");
+  store();
   CHECK(record_at(folder, address) == "record");
   CHECK(folder.entry_count() == 1);
 }
@@ -62,6 +67,7 @@ TEST_CASE("every fact of a run changes the root's address") {
       [](EvidenceLog& log, RunSummary&) { log.output(Stream::Stderr, "x"); },
       [](EvidenceLog& log, RunSummary&) { log.task_events().append("1"); },
       [](EvidenceLog& log, RunSummary&) { log.provider_operations().append("1"); },
+      [](EvidenceLog& log, RunSummary&) { log.start_recording("x"); },
       [](EvidenceLog&, RunSummary& run) { run.bytecode_identity = "x"; },
       [](EvidenceLog&, RunSummary& run) { run.package_identities = {"x"}; },
       [](EvidenceLog&, RunSummary& run) { run.arguments = {"x"}; },
@@ -81,7 +87,8 @@ TEST_CASE("every fact of a run changes the root's address") {
 
 TEST_CASE("a long sequence goes to the store as it grows, each chunk naming the one before") {
   const ScratchFolder folder;
-  RecordSequence sequence(EvidenceStore(folder.path()));
+  StagedRecords records(folder.path());
+  RecordSequence sequence(records);
   const std::string item = '"' + std::string(RecordSequence::kChunkBytes, 'x') + '"';
   sequence.append(item);
   REQUIRE(folder.entry_count() == 1);
@@ -89,13 +96,14 @@ TEST_CASE("a long sequence goes to the store as it grows, each chunk naming the 
   sequence.append("2");
   JsonWriter json(JsonWriter::Style::Compact);
   sequence.finish(json);
+  records.publish([] {});
 
   const std::string first = R"({"record":"incan.evidence.chunk.v1","previous":null,"items":[)" + item + "]}\n";
   const std::string last =
       R"({"record":"incan.evidence.chunk.v1","previous":")" + identity_of(first) + R"(","items":[1,2]})" + '\n';
   CHECK(json.text() == R"({"count":3,"last_chunk":")" + identity_of(last) + "\"}");
   CHECK(record_at(folder, identity_of(last)) == last);
-  CHECK(folder.entry_count() == 2);
+  CHECK(record_at(folder, identity_of(first)) == first);
 }
 
 }  // namespace
