@@ -2,6 +2,7 @@
 // explains it.
 #pragma once
 
+#include <chrono>
 #include <concepts>
 #include <cstdint>
 #include <functional>
@@ -110,6 +111,89 @@ struct Host {
   std::function<void()> release = {};
   /// If set, the host serves the operation only where the package puts it under this capability.
   std::string capability = {};
+};
+
+/// Delivers bytes and says how many it accepted. Fewer than all ends the run. Each `print` is one call.
+using Writer = std::function<size_t(std::string_view bytes)>;
+
+struct Limits {
+  std::optional<uint64_t> steps = {};
+  std::optional<size_t> memory_bytes = {};
+  std::optional<std::chrono::milliseconds> time = {};
+};
+
+/// All that one call may use.
+struct Environment {
+  Writer out = {};  ///< Without one, every byte is accepted, and can be read in the Outcome.
+  Writer err = {};
+  std::map<std::string, Host> hosts = {};  ///< By operation: its package, module and name, with dots between.
+  /// Whether the built-in providers of files, environment, clock and randomness are there.
+  bool system = false;
+  Authority authority = {};
+  Limits limits = {};
+  std::vector<std::string> arguments = {};  ///< What `std.environ.args()` gives.
+  /// Whether the Outcome keeps output, task events and operation receipts, which grow with the run.
+  bool keep_transcript = true;
+  std::string evidence_folder = {};  ///< If set, the evidence records are stored there.
+  bool record = false;               ///< Whether they include what `incan vm replay` needs, which may be secret.
+};
+
+struct Failure {
+  enum class Kind : uint8_t {
+    Refused,   ///< No such function, unfit arguments or a missing host. Nothing ran.
+    Program,   ///< The program failed.
+    Stream,    ///< A writer refused bytes.
+    Denied,    ///< An operation lacked authority.
+    Provider,  ///< A host threw, or gave an answer of the wrong type.
+    Limit,
+    Evidence,  ///< The evidence could not be stored.
+  };
+  struct Frame {
+    std::string function;
+    std::string file;
+    uint32_t line = 0;
+    uint32_t column = 0;
+  };
+  Kind kind = Kind::Program;
+  std::string message;
+  std::vector<Frame> traceback = {};  ///< Outermost first.
+};
+
+struct TaskEvent {
+  uint64_t task = 0;
+  std::string event;
+  uint32_t span_start = 0;
+  uint32_t span_end = 0;
+};
+
+struct Outcome {
+  std::optional<Failure> failure;
+  // These four are set only without a failure.
+  Value result;
+  std::string result_type;      ///< Exact: `u8`, `decimal[6, 4]`.
+  std::string output_identity;  ///< The address of the evidence's root record.
+  std::string receipt;          ///< JSON, as `incan inspect evidence` reads it.
+  // These hold what happened up to the end or the failure.
+  std::string stdout_bytes;  ///< Those that the writer accepted.
+  std::string stderr_bytes;
+  std::vector<std::string> printed_lines;
+  std::vector<TaskEvent> task_events;
+  std::vector<std::string> operation_receipts;  ///< JSON.
+};
+
+/// A baked package, with those that it depends on. Calls share no state, so several threads may make them at once.
+class Package {
+ public:
+  /// `path` is a project, its `target/lib` folder or an `.incnlib`. Throws std::runtime_error.
+  explicit Package(const std::string& path);
+
+  /// Initialises the package's statics afresh, then calls a public function, or `main`.
+  Outcome call(const std::string& function, const Value::List& arguments = {},
+               const Environment& environment = {}) const;
+
+ private:
+  struct State;
+  std::shared_ptr<State> state_;
 };
 
 }  // namespace incan::embed

@@ -1,5 +1,6 @@
 vm_sources = files(
   'evidence/answers.cpp',
+  'evidence/package_facts.cpp',
   'evidence/replay.cpp',
   'evidence/witness.cpp',
   'interpreter/handlers.cpp',
@@ -54,3 +55,16 @@ vm_dep = declare_dependency(
   link_with: static_library('vm', vm_sources, cpp_args: vm_args, dependencies: vm_dependencies),
   dependencies: [incnsem_dep, receipts_dep],
 )
+
+# What an embedder links. Being installed, it takes in the project's own libraries.
+embed_library = static_library(
+  'incan_vm',
+  'embed/entry.cpp',
+  'embed/package.cpp',
+  cpp_args: '-DINCAN_VERSION="@0@"'.format(meson.project_version()),
+  dependencies: vm_dep,
+  install: true,
+)
+embed_dep = declare_dependency(link_with: embed_library, include_directories: '.')
+install_headers('incan_vm.hpp')
+import('pkgconfig').generate(embed_library, description: 'Runs baked Incan packages inside a C++20 program')

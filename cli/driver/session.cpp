@@ -104,7 +104,7 @@ std::optional<Session::Workspace> Session::open(const Input& input) {
   if (!manifest) return std::nullopt;
   auto project = modules::select_features(*manifest, input.features, diagnostics_);
   if (!project) return std::nullopt;
-  return Workspace{std::move(*manifest), std::move(*project), input.on_checked};
+  return Workspace{std::move(*manifest), std::move(*project), input.on_checked, input.native};
 }
 
 std::optional<Analysis> Session::analyse_file(const Workspace& workspace, const std::string& path,
@@ -130,6 +130,7 @@ std::optional<Analysis> Session::analyse_text(const Workspace& workspace, std::s
   const FileId file = loader[entry].file;
   auto entry_fault = entry_fault_of(library->program(), sources_[file].path);
   if (entry_fault) library->program().main = {};
+  library->program().has_hosts = !workspace.native;
   auto program = mono::monomorphize(*library, diagnostics);
   if (!program || diagnostics.error_count() > 0) return std::nullopt;
   emit::infer_ownership(*program);

@@ -59,6 +59,7 @@ class Session {
     modules::Manifest manifest;
     modules::Project project;
     std::function<void(const sem::Program&)> on_checked;
+    bool native = false;
   };
 
   std::optional<Workspace> open(const Input& input);

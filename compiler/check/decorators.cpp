@@ -70,8 +70,10 @@ std::vector<const ast::Decorator*> user_decorators(Context& context, ModuleId mo
       continue;
     }
     const bool is_declared = context.scopes[module].names.contains(name);
-    if (!is_declared &&
-        (name.starts_with("rust.") || name.starts_with("c.") || name == "provider_operation" || name == "validate")) {
+    if (!is_declared && name == "provider_operation") {
+      continue;
+    }
+    if (!is_declared && (name.starts_with("rust.") || name.starts_with("c.") || name == "validate")) {
       context.diagnostics.report(Code::Unsupported, span,
                                  fmt::format("`@{}` is not supported by this toolchain", name));
     } else if (!is_declared && (name == "derive" || name == "requires" || name == "property")) {

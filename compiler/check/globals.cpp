@@ -3,6 +3,7 @@
 #include "compiler/check/conversions.hpp"
 #include "compiler/check/declarations.hpp"
 #include "compiler/check/names.hpp"
+#include "compiler/check/provider_operations.hpp"
 #include "compiler/check/type_names.hpp"
 
 namespace incan::check {
@@ -81,6 +82,9 @@ GlobalId declare_global(Context& context, ModuleId module, const ast::Global& sy
       check_constant_form(cx, syntax.value);
       return check_as(cx, syntax.value, cx.result, Site::Initializer);
     };
+  }
+  if (syntax.capability) {
+    declare_capability(context, GlobalId(program.globals.size()));
   }
   return program.globals.add({syntax.is_static ? sem::GlobalKind::Static : sem::GlobalKind::Const, syntax.name.text,
                               module, syntax.name.span, type ? type : sem::kError, initializer});

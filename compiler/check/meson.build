@@ -28,6 +28,7 @@ compiler_sources += files(
   'operators.cpp',
   'patterns.cpp',
   'provided_methods.cpp',
+  'provider_operations.cpp',
   'scopes.cpp',
   'signatures.cpp',
   'statements.cpp',

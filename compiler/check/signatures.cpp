@@ -4,6 +4,7 @@
 
 #include "compiler/check/conversions.hpp"
 #include "compiler/check/declarations.hpp"
+#include "compiler/check/provider_operations.hpp"
 #include "compiler/check/scopes.hpp"
 #include "compiler/check/statements.hpp"
 #include "compiler/check/tasks.hpp"
@@ -196,6 +197,11 @@ FunctionId declare_function(Context& context, TypeScope scope, const ast::Functi
   declare_result(context, scope, syntax, id);
   if (syntax.for_trait) {
     function.for_trait = resolve_trait(context, scope, syntax.for_trait);
+  }
+
+  if (const ast::Decorator* operation = find_decorator(module, syntax, "provider_operation");
+      operation != nullptr && !context.scopes[function.module].names.contains("provider_operation")) {
+    declare_provider_operation(context, id, syntax, *operation);
   }
 
   Recipe& recipe = context.recipes[id];

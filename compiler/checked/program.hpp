@@ -132,6 +132,7 @@ struct Function {
   /// Of a `@builtin` function, which has no body: an intrinsic's name, or that of an operation that the monomorphiser
   /// writes for each type.
   std::string builtin;
+  std::string provider_operation;  ///< Its descriptor, if a host performs the function.
   /// A trait's `Self`, then the owner's parameters, its own, and the hidden ones.
   std::vector<ParamId> type_params;
   std::vector<Parameter> parameters;
@@ -167,7 +168,9 @@ struct Program {
   std::vector<std::string_view> required_fields;
   /// The statics and decorated functions of the user's modules: dependencies first, then in order of declaration.
   std::vector<GlobalId> initialization;
-  FunctionId main;  ///< Of the entry module, if it has one.
+  bool has_provider_operations = false;
+  bool has_hosts = true;  ///< A native program has none, and runs the bodies of its provider operations.
+  FunctionId main;        ///< Of the entry module, if it has one.
 
   /// Whether the module's source is part of the program being compiled, rather than of `std` or a package.
   bool is_own(ModuleId module) const { return !modules[module].standard && modules[module].package.empty(); }

@@ -9,6 +9,7 @@ compiler_sources += files(
   'outline.cpp',
   'plan.cpp',
   'primitives.cpp',
+  'provider_operations.cpp',
   'runtime_types.cpp',
   'text.cpp',
   'unions.cpp',

@@ -4,6 +4,7 @@
 
 #include "compiler/checked/traits.hpp"
 #include "compiler/mono/operation.hpp"
+#include "compiler/mono/provider_operations.hpp"
 
 namespace incan::mono {
 namespace {
@@ -71,6 +72,7 @@ Plan plan_step(sem::Library& library, GroundTypes& types, const sem::Callee& cal
   sem::Program& program = library.program();
   const sem::Function& function = program.functions[callee.function];
   if (!function.builtin.empty()) return plan_builtin(function.builtin, Operation(library, types, callee));
+  if (!function.provider_operation.empty() && program.has_hosts) return plan_provider_operation(function);
   const sem::Callee implementation = sem::implementation_of(program, callee).value_or(callee);
   if (implementation != callee) return bridge(Operation(library, types, callee), implementation);
   if (!function.is_abstract) return callee;
@@ -100,6 +102,7 @@ ir::GenericFunction write_function(sem::Library& library, GroundTypes& types, co
   Writer writer(operation, function);
   if (generate) {
     (*generate)(writer);
+    if (!declared.provider_operation.empty()) mention_defaults(library.program(), declared, function);
     return function;
   }
   std::vector<ir::Operand> operands;

@@ -6,6 +6,7 @@
 
 #include "compiler/lower/lower.hpp"
 #include "compiler/mono/instantiate.hpp"
+#include "compiler/mono/provider_operations.hpp"
 
 namespace incan::mono {
 namespace {
@@ -142,7 +143,9 @@ const ir::GenericFunction& Worklist::lowered(sem::FunctionId function) {
   if (const auto known = lowered_.find(function); known != lowered_.end()) return known->second;
   library_.body(function);
   if (diagnostics_.error_count() > own_errors_) throw BrokenLibrary();
-  return lowered_[function] = lower::lower_function(library_, function);
+  ir::GenericFunction& generic = lowered_[function] = lower::lower_function(library_, function);
+  mention_defaults(program_, program_.functions[function], generic);
+  return generic;
 }
 
 std::string Worklist::identity_of(const sem::Callee& callee) const {

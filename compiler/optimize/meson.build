@@ -6,6 +6,7 @@ compiler_sources += files(
   'fuse_generators.cpp',
   'hoist_invariants.cpp',
   'inline_calls.cpp',
+  'keep_required_hosts.cpp',
   'optimize.cpp',
   'propagate_values.cpp',
   'releases.cpp',

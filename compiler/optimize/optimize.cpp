@@ -37,6 +37,7 @@ void optimize_body(const ir::Program& program, const Sizes& sizes, const Release
 }  // namespace
 
 void optimize(ir::Program& program) {
+  keep_required_hosts(program);
   Releases releases(program);
   Sizes sizes(program.functions.size());
   for (ir::FunctionId id : dependencies_first(program)) {

@@ -51,4 +51,8 @@ void remove_unused_functions(ir::Program& program);
 /// The literal that a constant's initialiser returns, if it does nothing else.
 const ir::Constant* literal_of(const ir::Program& program, ir::StaticId global);
 
+/// Starts each entry with a `provider_require` for every hosted operation that it reaches, so that whether a program
+/// is refused for lack of a host does not depend on what the other passes remove.
+void keep_required_hosts(ir::Program& program);
+
 }  // namespace incan::optimize

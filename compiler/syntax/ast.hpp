@@ -25,9 +25,9 @@ using Path = std::vector<Name>;
 
 enum class TypeKind : uint8_t {
   Error,
-  Named,      ///< `path[arguments]`; `None` and `_` are names.
-  Tuple,      ///< `(A, B)`, `(A,)`, `()`
-  Function,   ///< The arguments are the parameters, then the result.
+  Named,     ///< `path[arguments]`; `None` and `_` are names.
+  Tuple,     ///< `(A, B)`, `(A,)`, `()`
+  Function,  ///< The arguments are the parameters, then the result.
   Union,
   Number,     ///< The 6 of `decimal[6, 2]`.
   Mut,        ///< `mut A`, as a function type's parameter.
@@ -84,9 +84,9 @@ struct Clause {
 
 struct Arm {
   PatternId pattern;
-  ExprId guard;    ///< In a race, what is awaited.
-  ExprId value;    ///< Of `pattern => expression`.
-  Block body;      ///< Otherwise.
+  ExprId guard;  ///< In a race, what is awaited.
+  ExprId value;  ///< Of `pattern => expression`.
+  Block body;    ///< Otherwise.
 };
 
 struct Branch {
@@ -103,12 +103,12 @@ enum class ExprKind : uint8_t {
   Decimal,  ///< `text` without underscores or suffix.
   String,   ///< `text`
   Bytes,
-  Bool,     ///< `integer`
+  Bool,  ///< `integer`
   None,
-  Format,   ///< Joins the operands: Strings, and holes.
-  Debug,    ///< The hole `{a:?}`.
-  Name,     ///< `name`; also `self`.
-  Group,    ///< `(a)`
+  Format,  ///< Joins the operands: Strings, and holes.
+  Debug,   ///< The hole `{a:?}`.
+  Name,    ///< `name`; also `self`.
+  Group,   ///< `(a)`
   Unary,
   Binary,
   Member,  ///< `a.name`; the name may be digits.
@@ -201,7 +201,7 @@ struct Stmt {
 };
 
 struct Decorator {
-  ExprId expression;  ///< A name, a member or a call.
+  ExprId expression;                                 ///< A name, a member or a call.
   std::vector<std::pair<Name, TypeId>> typed_names;  ///< The arguments of `@requires(n: int)`.
 };
 
@@ -267,10 +267,16 @@ struct TypeDecl : Declaration {
   std::vector<Alias> aliases;
 };
 
+struct Capability {
+  std::vector<Path> required;
+  std::vector<std::pair<Name, TypeId>> scope;
+};
+
 struct Global : Declaration {
   bool is_static = false;
   TypeId type;
-  ExprId value;
+  ExprId value;  ///< For a capability, its description.
+  std::optional<Capability> capability;
 };
 
 enum class ImportRoot : uint8_t { Nearby, Parent, Crate, Package, Rust, Python };

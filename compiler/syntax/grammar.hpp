@@ -84,6 +84,9 @@ ast::Alias parse_alias(Parser& p, ast::Declaration head);
 // type_declarations.cpp
 ast::TypeDecl parse_type_declaration(Parser& p, ast::Declaration head);
 
+// capabilities.cpp
+ast::Global parse_capability(Parser& p, ast::Declaration head);
+
 // layout.cpp
 void expect_line_end(Parser& p);
 /// `:` and the end of the line, up to the Indent that must follow.

@@ -1,4 +1,5 @@
 compiler_sources += files(
+  'capabilities.cpp',
   'collections.cpp',
   'control.cpp',
   'cursor.cpp',

@@ -45,6 +45,8 @@ class TopLevel {
     }
     if (at_function(p_)) return keep(into.functions, parse_function(p_, std::move(head), FunctionPlace::Module));
     if (at_alias(p_)) return keep(into.aliases, parse_alias(p_, std::move(head)));
+    if (p_.at_word("capability") && p_.at(Tok::Name, 1))
+      return keep(into.globals, parse_capability(p_, std::move(head)));
     if (skip_unsupported()) return;
     if (is_decorated || head.is_public) p_.expected("a declaration");
     refuse_statement();
@@ -117,9 +119,7 @@ class TopLevel {
   }
 
   bool skip_unsupported() {
-    if (p_.at_word("capability") && p_.at(Tok::Name, 1)) {
-      p_.unsupported(p_.here().to(p_.span(p_.peek(1))), "a capability declaration");
-    } else if (p_.at(Tok::Rust) && p_.at(Tok::Dot, 1)) {
+    if (p_.at(Tok::Rust) && p_.at(Tok::Dot, 1)) {
       p_.unsupported(p_.here().to(p_.span(p_.peek(2))), "Rust interop");
     } else {
       return skip_vocabulary_block(p_);
