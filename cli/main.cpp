@@ -11,6 +11,7 @@
 #include "cli/commands/command_line.hpp"
 #include "cli/driver/large_stack.hpp"
 #include "cli/driver/version.hpp"
+#include "incnsem/package/error.hpp"
 #include "receipts/support/files.hpp"
 
 namespace incan::cli {
@@ -41,10 +42,13 @@ int dispatch(std::vector<std::string> words, driver::Console& console) {
                               check_command(),
                               build_command(),
                               explain_command(),
+                              vm_run_command(),
                               vm_replay_command(),
                               vm_prune_command(),
                               inspect_backend_selection_command(),
                               inspect_evidence_command(),
+                              inspect_representation_command(),
+                              oven_bake_command(),
                               inspect_ir_command(),
                               inspect_rust_command(),
                               inspect_oven_command(),
@@ -90,6 +94,8 @@ int main(int argc, char** argv) {
     return cli::dispatch({argv + (argc > 0), argv + argc}, console);
   } catch (const driver::CommandError& error) {
     cli::report(console, error.what(), error.hint());
+  } catch (const incnsem::PackageError& error) {
+    cli::report(console, error.what(), error.hint);
   } catch (const FileError& error) {
     cli::report(console, error.what());
   } catch (const std::bad_alloc&) {

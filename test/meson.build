@@ -6,6 +6,7 @@ test_environment = {'INCAN': incan.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'}
 test('layering', test_python, args: files('tools/layering.py'))
 test('language', test_python, args: [files('tools/language_cases.py'), '--incan', incan], timeout: 1200)
 test('benchmarks', test_python, args: [files('bench/compare.py'), '--incan', incan, '--peers=', '--runs=1'], timeout: 1200)
+test('language_baked', test_python, args: [files('tools/language_cases.py'), '--baked', '--incan', incan], timeout: 1200)
 test('random_programs', test_python, args: [files('fuzz/optimizer.py'), '--incan', incan], timeout: 300)
 foreach folder : ['cli', 'tools']
   test(

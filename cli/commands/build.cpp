@@ -1,7 +1,7 @@
 #include "cli/driver/build.hpp"
 
 #include "cli/commands/execution_flags.hpp"
-#include "cli/commands/shared_flags.hpp"
+#include "cli/commands/package_flags.hpp"
 #include "cli/driver/native/legacy.hpp"
 
 namespace incan::cli {
@@ -11,11 +11,25 @@ constexpr Flag kBuildFlags[] = {
     {"backend", "legacy|replacement", "the backend (default: legacy, which makes an executable with rustc)"},
     {"backend-fallback", "refuse", "what to do if the backend cannot run the program"},
     {"shadow", "", "ask for a comparison with the other backend, and record its outcome"},
-    {"lib"},
+    {"lib", "", "publish the project as a package, as `incan oven bake` does"},
 };
 
+int build_library(const Arguments& arguments, const driver::Console& console) {
+  for (const std::string flag : {"shadow", "report", "report-output", "record", "allow", "authority"}) {
+    if (arguments.has(flag)) {
+      throw driver::CommandError("`--lib` runs nothing, and so takes no `--" + flag + '`',
+                                 "`incan oven bake --format json` describes a bake");
+    }
+  }
+  if (arguments.operands.size() > 1) throw driver::CommandError("`--lib` always writes to the project's target/lib");
+  const auto baked = bake_project(input_of(arguments).path, arguments, console);
+  if (baked) console.print(driver::describe(*baked));
+  return baked ? 0 : 1;
+}
+
 int build(const Arguments& arguments, const driver::Console& console) {
-  if (arguments.has("lib")) throw driver::CommandError("this toolchain cannot build libraries");
+  if (arguments.has("lib")) return build_library(arguments, console);
+  if (arguments.has("embed-private")) throw driver::CommandError("`--embed-private` needs `--lib`");
   const bool natively = backend_of(arguments) != receipts::Backend::Replacement;
   if (natively && !arguments.program_arguments.empty()) {
     throw driver::CommandError("a legacy build does not run the program, so it takes no arguments for it");
@@ -44,7 +58,8 @@ Command build_command() {
           "  incan build hello.incn\n"
           "  incan build hello.incn --backend replacement\n"
           "  incan build --backend replacement --report json --report-output report.json\n",
-      .flags = {kBuildFlags, kEvidenceFlags, kAuthorityFlags, kFeatureFlags, kCodegenFlags, kIgnoredBuildFlags},
+      .flags = {kBuildFlags, kEmbedFlags, kEvidenceFlags, kAuthorityFlags, kFeatureFlags, kCodegenFlags,
+                kIgnoredBuildFlags},
       .max_operands = 2,
       .takes_program_arguments = true,
       .perform = build,

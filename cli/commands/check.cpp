@@ -6,6 +6,7 @@ namespace {
 int check(const Arguments& arguments, const driver::Console& console) {
   driver::Session session;
   session.check(input_of(arguments));
+  console.complain(session.stale_packages());
   const bool passed = session.diagnostics().error_count() == 0;
   if (wants_json(arguments)) {
     console.print(render_json(session.diagnostics(), session.sources()));

@@ -57,5 +57,8 @@ Command oven_store_inspect_command();
 Command oven_store_prune_command();
 Command shadow_command();
 Command inspect_bytecode_command();
+Command inspect_representation_command();
+Command oven_bake_command();
+Command vm_run_command();
 
 }  // namespace incan::cli

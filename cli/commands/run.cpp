@@ -27,8 +27,10 @@ int run(const Arguments& arguments, const driver::Console& console) {
   auto analysis = session.analyse_runnable(input);
   if (!analysis) return refuse(session, console);
   const driver::CodegenOptions options = codegen_options_of(arguments);
-  const auto module = driver::generate_bytecode(analysis->program, session.sources(), options);
-  const vm::Outcome outcome = driver::run_unwitnessed(module, flags, console);
+  const auto linked = session.link(analysis->program, options);
+  if (!linked) return refuse(session, console);
+  console.complain(session.stale_packages());
+  const vm::Outcome outcome = driver::run_unwitnessed(linked->module, flags, console);
   if (options.validate_ir && outcome.leaked_values > 0) {
     throw std::logic_error("values left alive after the run: " + std::to_string(outcome.leaked_values));
   }

@@ -7,8 +7,10 @@
 #include <map>
 
 #include "cli/driver/executed_bodies.hpp"
+#include "cli/driver/packages/package_run.hpp"
 #include "cli/driver/traceback.hpp"
 #include "compiler/ir/printer.hpp"
+#include "vm/evidence/package_facts.hpp"
 
 namespace incan::driver {
 namespace {
@@ -70,7 +72,8 @@ std::function<std::string(const std::string&)> portable_names(const SourceMap& s
   std::map<std::string, std::string> names;
   for (size_t index = 0; index < sources.size(); ++index) {
     const SourceFile& file = sources[FileId(index)];
-    if (!file.standard) names[file.path] = fs::absolute(file.path).lexically_normal().lexically_relative(root);
+    if (!file.standard && !file.path.starts_with('<'))
+      names[file.path] = fs::absolute(file.path).lexically_normal().lexically_relative(root);
   }
   return [names = std::move(names)](const std::string& path) { return names.contains(path) ? names.at(path) : path; };
 }
@@ -101,12 +104,19 @@ bool build(const BuildRequest& request, const Console& console) {
 
   const ir::Program& analysed = analysis->program;
   ir::Program optimised = analysed;
-  const incnsem::Module module = generate_bytecode(optimised, sources, request.codegen);
+  const auto linked = session.link(optimised, request.codegen);
+  if (!linked) {
+    console.complain(describe_refusal(session, console.colour));
+    return false;
+  }
+  console.complain(session.stale_packages());
+  const incnsem::Module& module = linked->module;
 
   const fs::path root = fs::absolute(analysis->project_root).lexically_normal();
   const auto describe_code = [&](std::span<const incnsem::FunctionId> executed) {
     const auto bodies = executed_bodies(analysed, optimised, executed);
     CodeFacts facts{ownership_reads(analysed, bodies), runtime_requirements(analysed, bodies)};
+    vm::add_package_facts(*linked, executed, facts.ownership_reads, facts.runtime_requirements);
     if (request.execution.report_path) facts.body_snapshot = body_snapshot(analysed, bodies);
     return facts;
   };
@@ -116,6 +126,8 @@ bool build(const BuildRequest& request, const Console& console) {
       .entrypoint = fs::absolute(sources[analysis->entry].path).lexically_normal(),
       .selection = selection,
       .semantic_module = {"module:main", "main", selection.source_identity, identity_of(ir::print(analysed))},
+      .package_identities = package_identities(*linked),
+      .counters = linked->counters,
       .describe_code = describe_code,
       .portable_name = portable_names(sources, root),
       .started = started,

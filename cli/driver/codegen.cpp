@@ -4,6 +4,7 @@
 
 #include <stdexcept>
 
+#include "cli/driver/console.hpp"
 #include "compiler/emit/emitter.hpp"
 #include "compiler/emit/ownership.hpp"
 #include "compiler/ir/validator.hpp"
@@ -26,10 +27,25 @@ void run_passes(ir::Program& program, CodegenOptions options) {
   validate_after("optimisation");
 }
 
-incnsem::Module generate_bytecode(ir::Program& program, const SourceMap& sources, CodegenOptions options) {
+incnsem::Module generate_unlinked(ir::Program& program, const SourceMap& sources, CodegenOptions options) {
   run_passes(program, options);
   incnsem::Module module = emit::emit(program, sources);
-  if (const auto fault = incnsem::verify(module)) throw std::logic_error("invalid bytecode: " + *fault);
+  if (const auto fault = incnsem::verify(module, incnsem::Imports::Allowed)) {
+    throw std::logic_error("invalid bytecode: " + *fault);
+  }
+  return module;
+}
+
+incnsem::Module generate_bytecode(ir::Program& program, const SourceMap& sources, CodegenOptions options) {
+  incnsem::Module module = generate_unlinked(program, sources, options);
+  const auto refuse_imports = [](const auto& parts) {
+    for (const auto& part : parts) {
+      if (part.is_imported())
+        throw CommandError(fmt::format("this command cannot use `{}`, which is in a package", part.identity));
+    }
+  };
+  refuse_imports(module.functions);
+  refuse_imports(module.statics);
   return module;
 }
 

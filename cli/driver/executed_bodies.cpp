@@ -54,18 +54,35 @@ std::vector<ir::FunctionId> with_inlined(const ir::Program& analysed, ir::Functi
   return reached;
 }
 
-}  // namespace
-
-std::vector<ir::FunctionId> executed_bodies(const ir::Program& analysed, const ir::Program& optimised,
-                                            std::span<const incnsem::FunctionId> executed) {
-  // The optimiser renumbers functions; the emitter does not.
+/// The optimiser renumbers functions; the emitter does not.
+std::unordered_map<std::string_view, ir::FunctionId> by_identity(const ir::Program& analysed) {
   std::unordered_map<std::string_view, ir::FunctionId> originals;
   for (size_t index = 0; index < analysed.functions.size(); ++index) {
     originals.emplace(analysed.functions[ir::FunctionId(index)].identity, index);
   }
+  return originals;
+}
+
+}  // namespace
+
+std::vector<std::vector<ir::FunctionId>> bodies_behind(const ir::Program& analysed, const ir::Program& optimised) {
+  const auto originals = by_identity(analysed);
+  std::vector<std::vector<ir::FunctionId>> bodies;
+  for (const ir::Function& function : optimised.functions) {
+    const auto original = originals.find(function.identity);
+    bodies.emplace_back();
+    if (original != originals.end()) bodies.back() = with_inlined(analysed, original->second, function.body);
+  }
+  return bodies;
+}
+
+std::vector<ir::FunctionId> executed_bodies(const ir::Program& analysed, const ir::Program& optimised,
+                                            std::span<const incnsem::FunctionId> executed) {
+  const auto originals = by_identity(analysed);
   std::vector<ir::FunctionId> bodies;
   std::set<ir::FunctionId> listed;
   for (const incnsem::FunctionId id : executed) {
+    if (id.index >= optimised.functions.size()) continue;  // It came from a package.
     const ir::Function& function = optimised.functions[ir::FunctionId(id.index)];
     const auto original = originals.find(function.identity);
     if (original == originals.end()) continue;

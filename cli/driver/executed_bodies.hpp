@@ -16,6 +16,9 @@ namespace incan::driver {
 std::vector<ir::FunctionId> executed_bodies(const ir::Program& analysed, const ir::Program& optimised,
                                             std::span<const incnsem::FunctionId> executed);
 
+/// The same for each function of `optimised`, as if only it had run.
+std::vector<std::vector<ir::FunctionId>> bodies_behind(const ir::Program& analysed, const ir::Program& optimised);
+
 /// Each read in the user's own code, once.
 std::vector<receipts::OwnershipRead> ownership_reads(const ir::Program& program,
                                                      std::span<const ir::FunctionId> bodies);

@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "cli/driver/packages/project_files.hpp"
 #include "cli/driver/snippet.hpp"
 #include "compiler/check/checker.hpp"
 #include "compiler/emit/ownership.hpp"
@@ -22,21 +23,10 @@ bool is_folder(const std::string& path) {
   return fs::is_directory(path, ignored);
 }
 
-std::optional<std::string> existing_source(const modules::Manifest& manifest, std::string_view name) {
-  const fs::path path = (fs::path(manifest.source_root) / name).lexically_normal();
-  std::error_code ignored;
-  return fs::exists(path, ignored) ? std::optional(path.string()) : std::nullopt;
-}
-
-std::optional<std::string> main_script(const modules::Manifest& manifest) {
-  const auto script = manifest.scripts.find("main");
-  return script != manifest.scripts.end() ? script->second : existing_source(manifest, "main.incn");
-}
-
 std::set<std::string> all_entries(const modules::Manifest& manifest) {
   std::set<std::string> entries;
   for (const auto& [name, path] : manifest.scripts) entries.insert(path);
-  for (const auto& path : {main_script(manifest), existing_source(manifest, "lib.incn")}) {
+  for (const auto& path : {main_script(manifest), library_root(manifest)}) {
     if (path) entries.insert(*path);
   }
   return entries;
@@ -58,10 +48,20 @@ std::optional<EntryFault> entry_fault_of(const sem::Program& program, const std:
   return std::nullopt;
 }
 
+std::vector<std::string> packages_of(const sem::Program& program) {
+  constexpr std::string_view kPrefix = "pub::";
+  std::set<std::string> names;
+  for (const sem::Module& module : program.modules) {
+    if (!module.path.starts_with(kPrefix)) continue;
+    names.insert(module.path.substr(kPrefix.size(), module.path.find("::", kPrefix.size()) - kPrefix.size()));
+  }
+  return {names.begin(), names.end()};
+}
+
 }  // namespace
 
 std::optional<Analysis> Session::analyse(const Input& input) {
-  const auto workspace = open(input);
+  const auto workspace = open(input, input.native ? Need::NativeLibrary : Need::Bytecode);
   if (!workspace) return std::nullopt;
   if (input.text) return analyse_text(*workspace, input.path, *input.text, diagnostics_);
   if (input.code) return analyse_text(*workspace, "<code>", complete_snippet(*input.code), diagnostics_);
@@ -80,7 +80,7 @@ std::optional<Analysis> Session::analyse_runnable(const Input& input) {
 }
 
 void Session::check(const Input& input) {
-  const auto workspace = open(input);
+  const auto workspace = open(input, Need::Interface);
   if (!workspace) return;
   const auto entries = is_folder(input.path) ? all_entries(workspace->manifest) : std::set{input.path};
   if (entries.empty()) report_no_entry(input, workspace->manifest, diagnostics_);
@@ -99,11 +99,30 @@ void Session::check(const Input& input) {
   }
 }
 
-std::optional<Session::Workspace> Session::open(const Input& input) {
+std::optional<incnsem::Linked> Session::link(ir::Program& program, CodegenOptions options) {
+  incnsem::Module module = generate_unlinked(program, sources_, options);
+  if (imported_packages_.empty()) return incnsem::Linked{std::move(module)};
+  try {
+    return incnsem::link(std::move(module), packages_, imported_packages_);
+  } catch (const incnsem::PackageError& error) {
+    Span span;
+    for (size_t index = 0; index < sources_.size(); ++index) {
+      if (sources_[FileId(index)].path == error.file) span = {FileId(index), error.location.start, error.location.end};
+    }
+    diagnostics_.report(Code::Unsupported, span, error.what()).hint(error.hint);
+    return std::nullopt;
+  }
+}
+
+std::optional<Session::Workspace> Session::open(const Input& input, Need need) {
   auto manifest = modules::load_manifest(input.path, sources_, diagnostics_);
   if (!manifest) return std::nullopt;
   auto project = modules::select_features(*manifest, input.features, diagnostics_);
   if (!project) return std::nullopt;
+  auto dependencies = resolve_dependencies(*manifest, *project, need, sources_, diagnostics_);
+  if (!dependencies) return std::nullopt;
+  packages_ = std::move(dependencies->catalog);
+  stale_packages_ = std::move(dependencies->warnings);
   return Workspace{std::move(*manifest), std::move(*project), input.on_checked, input.native};
 }
 
@@ -127,6 +146,7 @@ std::optional<Analysis> Session::analyse_text(const Workspace& workspace, std::s
   if (diagnostics.error_count() > 0) return std::nullopt;
   if (workspace.on_checked) workspace.on_checked(library->program());
 
+  imported_packages_ = packages_of(library->program());
   const FileId file = loader[entry].file;
   auto entry_fault = entry_fault_of(library->program(), sources_[file].path);
   if (entry_fault) library->program().main = {};

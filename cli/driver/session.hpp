@@ -4,8 +4,11 @@
 #include <optional>
 #include <string>
 
+#include "cli/driver/codegen.hpp"
+#include "cli/driver/packages/dependencies.hpp"
 #include "compiler/ir/program.hpp"
 #include "compiler/modules/manifest.hpp"
+#include "incnsem/package/linker.hpp"
 
 namespace incan::sem {
 struct Program;
@@ -49,6 +52,11 @@ class Session {
   std::optional<Analysis> analyse_runnable(const Input& input);
   /// Reports on the file, or on all the project's scripts and its library.
   void check(const Input& input);
+  /// Takes the program last analysed to bytecode, with what it needs of its packages. Nothing if one of them cannot
+  /// give that, which is reported.
+  std::optional<incnsem::Linked> link(ir::Program& program, CodegenOptions options);
+  /// The warnings about bakes that are older than their source, which even a command that runs the program shows.
+  const std::string& stale_packages() const { return stale_packages_; }
 
   const SourceMap& sources() const { return sources_; }
   const Diagnostics& diagnostics() const { return diagnostics_; }
@@ -62,13 +70,16 @@ class Session {
     bool native = false;
   };
 
-  std::optional<Workspace> open(const Input& input);
+  std::optional<Workspace> open(const Input& input, Need need);
   std::optional<Analysis> analyse_file(const Workspace& workspace, const std::string& path, Diagnostics& diagnostics);
   std::optional<Analysis> analyse_text(const Workspace& workspace, std::string path, std::string text,
                                        Diagnostics& diagnostics);
 
   SourceMap sources_;
   Diagnostics diagnostics_;
+  incnsem::Catalog packages_;
+  std::vector<std::string> imported_packages_;
+  std::string stale_packages_;
 };
 
 }  // namespace incan::driver

@@ -46,6 +46,7 @@ std::string source_line(const vm::TraceFrame& frame, const SourceMap& sources) {
     if (sources[FileId(index)].path != frame.file) continue;
     std::string_view line = sources.line(FileId(index), frame.location.line);
     line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+    if (line.empty()) return {};  // A package's generic code keeps its positions, but not its text.
     if (line.size() <= kLongestLine) return fmt::format("    {}\n", line);
     return fmt::format("    {}...\n", line.substr(0, valid_utf8_prefix(line.substr(0, kLongestLine))));
   }

@@ -285,7 +285,7 @@ class Reader {
 
   /// A file of blanks that has the lines of the package's own.
   std::pair<FileId, uint32_t> read_file(Input& in) {
-    SourceFile file{fmt::format("{}/{}", name_, in.wire.text())};
+    SourceFile file{fmt::format("<{}>/{}", name_, in.wire.text())};
     for (size_t lines = in.wire.count(); lines > 0; --lines) {
       file.text.append(in.wire.number(kLargestFile - file.text.size()), ' ');
       if (lines > 1 && !file.text.empty()) file.text.back() = '\n';

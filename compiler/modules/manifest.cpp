@@ -57,6 +57,7 @@ class ManifestReader {
     read_scripts(table(project, "scripts"));
     read_features(table(project, "features"));
     read_build(table(document, "build"));
+    manifest_.embed_private = value<bool>(table(table(document, "tool"), "bake"), "embed-private").value_or(false);
   }
 
  private:
@@ -115,7 +116,8 @@ class ManifestReader {
     dependency = {.path = value<std::string>(*entry, "path").value_or(""),
                   .optional = value<bool>(*entry, "optional").value_or(false),
                   .default_features = value<bool>(*entry, "default-features").value_or(true),
-                  .features = strings(*entry, "features")};
+                  .features = strings(*entry, "features"),
+                  .span = {file_, offset(node.source().begin), offset(node.source().end)}};
   }
 
   void read_scripts(const toml::table& scripts) {

@@ -14,6 +14,7 @@ struct Dependency {
   bool optional = false;
   bool default_features = true;
   std::vector<std::string> features;
+  Span span;  ///< Of its entry in the manifest.
 };
 
 /// What the toolchain reads of `loaf.toml`, or of the older `incan.toml`. The paths can be opened as they are: they
@@ -28,6 +29,7 @@ struct Manifest {
   /// What each feature turns on: `other`, `dep:name` or `name/feature`.
   std::map<std::string, std::vector<std::string>> features;
   std::map<std::string, Dependency> dependencies;
+  bool embed_private = false;  ///< From `[tool.bake]`.
 };
 
 /// `--features`, `--no-default-features` and `--all-features`.

@@ -56,7 +56,7 @@ void require_digest(const Package& package, const std::string& name, std::string
 Package package_of(std::string text, const std::string& path, std::string folder) {
   LibraryManifest manifest = parse_library_manifest(text, path);
   std::string digest = sha256_hex(text);
-  return {std::move(manifest), std::move(text), std::move(digest), std::move(folder)};
+  return {std::move(manifest), std::move(text), std::move(digest), path, std::move(folder)};
 }
 
 void require_supported(const Package& package, uint64_t version) {

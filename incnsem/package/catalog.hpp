@@ -25,6 +25,7 @@ struct Package {
   LibraryManifest manifest;
   std::string manifest_text;
   std::string manifest_digest;
+  std::string path;    ///< Of the manifest.
   std::string folder;  ///< Ends with a slash, or is empty.
   std::string chain;   ///< How it was first reached: `app -> left -> base 1.0.0`.
 

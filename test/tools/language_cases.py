@@ -2,7 +2,8 @@
 """Run Incan programs that carry their own expected results.
 
 A case is NAME.incn, a folder with main.incn, or a project folder with loaf.toml and src/main.incn. It runs where it
-lies, once optimised and once not. The comments at the top of its entry file say what must happen:
+lies, once optimised and once not. With `--baked`, a copy of it is baked and run by `incan vm run` instead, and must do
+just what the source does. The comments at the top of its entry file say what must happen:
 
     # behavior: TEXT              what the case shows
     # expect-stdout:              all of stdout, in the indented comment lines that follow
@@ -25,8 +26,10 @@ import difflib
 import json
 import os
 import re
+import shutil
 import subprocess
 import sys
+import tempfile
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -100,6 +103,11 @@ def read_expectation(source: str) -> Expectation:
     return expected
 
 
+def is_program(case: Path) -> bool:
+    source = entry_of(case).read_text(encoding="utf-8-sig", errors="replace")
+    return "expect-diagnostic:" not in source and not any(ERROR_MARK.search(line) for line in source.split("\n"))
+
+
 def lines_of(text: str) -> list[str]:
     return text.removesuffix("\n").split("\n") if text else []
 
@@ -141,13 +149,17 @@ class Case:
     incan: Path
     timeout: float
     is_example: bool
+    baked: bool = False
 
     def command(self, name: str, *flags: str) -> tuple[int, str, str]:
         folder = self.path.parent if self.path.is_file() else self.path
-        command = [str(self.incan), *name.split(), str(entry_of(self.path).relative_to(folder)), *flags]
+        return self.command_in(folder, *name.split(), str(entry_of(self.path).relative_to(folder)), *flags)
+
+    def command_in(self, folder: Path, *words: str, env: dict[str, str] | None = None) -> tuple[int, str, str]:
+        command = [str(self.incan), *words]
         try:
             done = subprocess.run(
-                command, cwd=folder, stdin=subprocess.DEVNULL, capture_output=True, timeout=self.timeout
+                command, cwd=folder, env=env, stdin=subprocess.DEVNULL, capture_output=True, timeout=self.timeout
             )
         except subprocess.TimeoutExpired:
             raise Shortfall(f"no answer in {self.timeout:g} s") from None
@@ -185,6 +197,26 @@ class Case:
         for what, before, after in zip(("exit status", "stdout", "stderr"), plain, optimised):
             require_equal(f"once optimised, {what}", str(before).split("\n"), str(after).split("\n"))
 
+    def judge_baked(self) -> None:
+        with tempfile.TemporaryDirectory() as scratch:
+            project = Path(scratch) / "case"
+            if self.path.is_file():
+                project.mkdir()
+                shutil.copy(self.path, project / "main.incn")
+            else:
+                shutil.copytree(self.path, project)
+            # Without rustc, a bake spends no time on the legacy backend.
+            status, _, stderr = self.command_in(project, "oven", "bake", env={**os.environ, "RUSTC": "no-rustc"})
+            if status != 0:
+                raise Shortfall(f"the bake fails:\n{stderr}")
+            package = (project / "target/lib").rename(Path(scratch) / "package")
+            commands = [["run"], ["vm", "run", str(package), "--no-receipt", "--authority", "permissive"]]
+            runs = [self.command_in(project, *command) for command in commands]
+        # A package has no lines of source to show in a traceback.
+        from_source, baked = [(status, out, re.sub(r"(?m)^    .*\n", "", err)) for status, out, err in runs]
+        for what, before, after in zip(("exit status", "stdout", "stderr"), from_source, baked):
+            require_equal(f"once baked, {what}", str(before).split("\n"), str(after).split("\n"))
+
     def judge(self) -> str | None:
         """The reason that the case fails, if it does."""
         try:
@@ -192,6 +224,9 @@ class Case:
             if expected == Expectation() and not self.is_example:
                 raise Shortfall("the header states no expectation")
             refused = bool(expected.errors or expected.marks)
+            if self.baked:
+                self.judge_baked()
+                return None
             # A refusal also exits with 1, and must not pass for a run that does.
             if refused or expected.warnings or expected.exit_status == 1:
                 self.judge_check(expected)
@@ -211,13 +246,15 @@ def main() -> int:
     parser.add_argument("paths", nargs="*", type=Path, default=everything, help="cases or folders (default: all)")
     parser.add_argument("--incan", type=Path, default=ROOT / "build/cli/incan", help="the executable under test")
     parser.add_argument("--timeout", type=float, default=60, help="seconds for one command")
+    parser.add_argument("--baked", action="store_true", help="compare each program with its baked package")
     options = parser.parse_args()
     if missing := [path for path in (options.incan, *options.paths) if not path.exists()]:
         parser.error(f"{missing[0]} does not exist")
     cases = [
-        Case(case, options.incan.resolve(), options.timeout, case.is_relative_to(examples))
+        Case(case, options.incan.resolve(), options.timeout, case.is_relative_to(examples), options.baked)
         for path in options.paths
         for case in discover(path.resolve())
+        if not options.baked or is_program(case)
     ]
     if not cases:
         parser.error("no cases found")

@@ -3,7 +3,7 @@ bytecode_manual = declare_dependency(
 )
 unit_suites += {
   'incnsem': {
-    'sources': files('encoding_test.cpp', 'number_test.cpp', 'text_test.cpp', 'types_test.cpp', 'verifier_test.cpp'),
+    'sources': files('encoding_test.cpp', 'number_test.cpp', 'package_test.cpp', 'text_test.cpp', 'types_test.cpp', 'verifier_test.cpp'),
     'dependencies': [incnsem_dep, bytecode_manual],
   },
 }

@@ -1,0 +1,103 @@
+#include <fmt/core.h>
+
+#include <charconv>
+
+#include "cli/commands/execution_flags.hpp"
+#include "cli/commands/package_flags.hpp"
+#include "cli/driver/packages/package_run.hpp"
+
+namespace incan::cli {
+namespace {
+
+constexpr Flag kVmRunFlags[] = {
+    {"entry", "NAME", "call this public function in place of `main`, and print its result"},
+    {"arg", "VALUE", "the function's next argument", true},
+    {"max-steps", "N", "stop the program after N steps"},
+    {"max-memory", "SIZE", "stop the program if it needs more memory than SIZE, such as 64M"},
+    {"timeout", "TIME", "stop the program after TIME, such as 500ms, 5s or 2m"},
+    {"no-receipt", "", "write no receipt and no evidence"},
+};
+
+struct Unit {
+  std::string_view suffix;
+  uint64_t factor = 1;
+};
+
+constexpr Unit kCounts[] = {{""}};
+constexpr Unit kBytes[] = {{""}, {"K", 1 << 10}, {"M", 1 << 20}, {"G", 1 << 30}};
+constexpr Unit kMilliseconds[] = {{"ms"}, {"", 1000}, {"s", 1000}, {"m", 60'000}};
+constexpr uint64_t kLongestTimeout = uint64_t{1} << 40;  ///< Over thirty years, yet within the range of a clock.
+
+std::optional<uint64_t> quantity(const Arguments& arguments, std::string_view flag, std::span<const Unit> units,
+                                 std::string_view example, uint64_t most = INT64_MAX) {
+  const auto text = arguments.value(flag);
+  if (!text) return std::nullopt;
+  uint64_t number = 0;
+  const char* end = text->data() + text->size();
+  const auto [rest, error] = std::from_chars(text->data(), end, number);
+  for (const auto& [suffix, factor] : units) {
+    if (error == std::errc() && std::string_view(rest, end) == suffix && number <= most / factor)
+      return number * factor;
+  }
+  throw driver::CommandError(fmt::format("`--{}` cannot be `{}`", flag, *text),
+                             fmt::format("write `--{} {}`", flag, example));
+}
+
+vm::Limits limits_of(const Arguments& arguments) {
+  vm::Limits limits{quantity(arguments, "max-steps", kCounts, "1000000"),
+                    quantity(arguments, "max-memory", kBytes, "64M")};
+  if (const auto time = quantity(arguments, "timeout", kMilliseconds, "500ms", kLongestTimeout))
+    limits.time.emplace(*time);
+  return limits;
+}
+
+void name_the_limit(vm::Failure& failure, const Arguments& arguments) {
+  using enum vm::Failure::Kind;
+  for (const auto& [kind, flag] :
+       {std::pair{StepLimit, "max-steps"}, {MemoryLimit, "max-memory"}, {TimeLimit, "timeout"}}) {
+    if (failure.kind == kind) failure.message += fmt::format(" (--{} {})", flag, arguments.value(flag).value_or(""));
+  }
+}
+
+int vm_run(const Arguments& arguments, const driver::Console& console) {
+  const auto entry = arguments.value("entry");
+  if (!entry && arguments.has("arg")) {
+    throw driver::CommandError("`--arg` needs `--entry NAME`", "arguments for `main` go after `--`");
+  }
+  driver::ExecutionFlags flags = execution_flags_of(arguments, embed::Authority::Mode::Governed);
+  flags.options.limits = limits_of(arguments);
+  flags.receipt = !arguments.has("no-receipt");
+  if (flags.record && !flags.receipt)
+    throw driver::CommandError("`--record` needs the evidence that `--no-receipt` skips");
+
+  incnsem::Catalog catalog;
+  const incnsem::Package& package = catalog.add(manifest_of(arguments));
+  const incnsem::Linked linked = entry ? driver::link_call(catalog, package, *entry, arguments.values("arg"))
+                                       : incnsem::link_main(catalog, package.manifest.name);
+  vm::Outcome outcome = driver::run_package(package, linked, flags, console);
+  if (outcome.failure) {
+    name_the_limit(*outcome.failure, arguments);
+  } else if (entry && !outcome.error && linked.module.entry.result_type != "None") {
+    console.print(outcome.result + '\n');
+  }
+  return conclude(outcome, SourceMap(), console);
+}
+
+}  // namespace
+
+Command vm_run_command() {
+  return {
+      .name = "vm run",
+      .operands = "[PACKAGE] [-- ARGS]",
+      .summary = "Run a baked package, which can do only what it is allowed to",
+      .examples =
+          "  incan vm run target/lib\n"
+          "  incan vm run shapes.incnlib --entry area --arg 3 --arg 4\n"
+          "  incan vm run . --allow host.fs.read:path=data --timeout 5s\n",
+      .flags = {kVmRunFlags, kAuthorityFlags, kEvidenceFlags},
+      .takes_program_arguments = true,
+      .perform = vm_run,
+  };
+}
+
+}  // namespace incan::cli

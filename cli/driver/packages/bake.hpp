@@ -1,0 +1,43 @@
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "cli/driver/codegen.hpp"
+#include "compiler/modules/manifest.hpp"
+#include "compiler/publish/publish.hpp"
+
+namespace incan::driver {
+
+struct BakeRequest {
+  std::string path = ".";  ///< Of anything in the project.
+  modules::FeatureFlags features;
+  CodegenOptions codegen;
+  bool embed_private = false;  ///< The project's manifest can also ask for it.
+};
+
+struct Baked {
+  std::string project_root;
+  std::string name;
+  std::string version;
+  std::vector<std::string> features;
+  std::string manifest_path;
+  std::string content_digest;
+  std::string warnings;  ///< About dependencies whose bake is older than their source.
+  bool has_main = false;
+  bool reused = false;  ///< Whether the very same output was there already.
+  std::vector<publish::Declaration> declarations;
+};
+
+/// Publishes the project under `target/lib`. Nothing if an error was reported. Throws FileError or PackageError.
+std::optional<Baked> bake(const BakeRequest& request, SourceMap& sources, Diagnostics& diagnostics);
+
+inline bool is_uncovered(const publish::Declaration& declaration) {
+  return declaration.state >= publish::Declaration::State::NeedsPrivate;
+}
+
+/// What was published, what was left uncovered and why, and the remedy.
+std::string describe(const Baked& baked);
+
+}  // namespace incan::driver

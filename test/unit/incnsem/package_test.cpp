@@ -1,0 +1,122 @@
+#include <doctest/doctest.h>
+
+#include <fstream>
+
+#include "incnsem/disassembler.hpp"
+#include "incnsem/encoding.hpp"
+#include "incnsem/number_rules.hpp"
+#include "incnsem/package/arguments.hpp"
+#include "incnsem/package/linker.hpp"
+#include "incnsem/verifier.hpp"
+#include "receipts/support/sha256.hpp"
+#include "test/unit/incnsem/sample_module.hpp"
+#include "test/unit/receipts/scratch_folder.hpp"
+
+namespace incan::incnsem::testing {
+namespace {
+
+using doctest::Contains;
+using incan::testing::ScratchFolder;
+
+/// `pub::sample::unbox(Box) -> int`, as its package defines it or as a consumer imports it.
+Module unboxing(TypeId second, bool defined) {
+  Module module;
+  const TypeId box = module.types.intern({TypeKind::Record, "pub::sample::Box"});
+  module.types.define(box, {{kInt, second}});
+  module.types.define(module.types.intern({TypeKind::Record, "Unused"}), {{kInt}});
+  Function& function = module.functions.emplace_back(Function{.identity = "pub::sample::unbox",
+                                                              .name = "unbox",
+                                                              .registers = {box},
+                                                              .parameters = {Passing::Owned},
+                                                              .result = kInt});
+  if (!defined) return module;
+  function.code = {op(Opcode::Return, {}, {copy(r(0, {field(0)}))})};
+  module.exports.push_back({{.main = FunctionId(0)}, {"unbox"}, {"box"}});
+  return module;
+}
+
+std::string semantic_file_of(Module module) {
+  const size_t count = module.functions.size();
+  return write_semantic_file({.name = "sample",
+                              .version = "1.0.0",
+                              .interface_digest = sha256_hex(""),
+                              .module = std::move(module),
+                              .facts = std::vector<BodyFacts>(count)});
+}
+
+/// Gives the manifest's path.
+std::string publish(const std::filesystem::path& folder, const std::string& bytes) {
+  const std::string digest = sha256_hex(bytes);
+  std::filesystem::create_directories(folder / "semantic");
+  std::ofstream(folder / semantic_file_name(digest)) << bytes;
+  std::ofstream(folder / "sample.incnlib")
+      << to_json({.name = "sample", .version = "1.0.0", .executable = Representation{kRepresentationVersion, digest}});
+  return folder / "sample.incnlib";
+}
+
+TEST_CASE("an import is linked only to a definition with its signature and its types") {
+  const ScratchFolder folder;
+  const std::string bytes = semantic_file_of(unboxing(kInt, true));
+  CHECK(bytes.find("Unused") == std::string::npos);
+  Catalog catalog;
+  catalog.add(publish(folder.path(), bytes));
+
+  Module consumer = unboxing(kInt, false);
+  CHECK(verify(consumer).has_value());
+  CHECK(!verify(consumer, Imports::Allowed));
+  const Linked linked = link(consumer, catalog);
+  CHECK(linked.module.functions.size() == 1);
+  CHECK(linked.counters.declarations_decoded == 2);
+  CHECK(linked.counters.content_bytes_verified == bytes.size());
+
+  CHECK_THROWS_WITH(link(unboxing(kBool, false), catalog), Contains("another definition of `pub::sample::Box`"));
+  consumer.functions[0].parameters = {Passing::Lent};
+  CHECK_THROWS_WITH(link(consumer, catalog), Contains("another signature"));
+  consumer.functions[0].identity = "pub::sample::absent";
+  CHECK_THROWS_WITH(link(consumer, catalog),
+                    "package `sample` 1.0.0 has no executable declaration of `pub::sample::absent`");
+}
+
+TEST_CASE("a damaged semantic file is refused, or links to a valid module") {
+  const ScratchFolder folder;
+  const std::string bytes = semantic_file_of(Sample());
+  for (size_t length = 0; length < bytes.size(); ++length)
+    CHECK_THROWS_AS(SemanticFile(bytes.substr(0, length)), DecodeError);
+  size_t refused = 0;
+  for (size_t offset = 0; offset < bytes.size(); ++offset) {
+    for (const int bits : {0x01, 0x16}) {
+      std::string damaged = bytes;
+      damaged[offset] = static_cast<char>(damaged[offset] ^ bits);
+      Catalog catalog;
+      catalog.add(publish(folder.path(), damaged));
+      try {
+        CHECK(!verify(link_all(catalog, "sample").module));
+      } catch (const PackageError& error) {
+        CHECK(error.what() == Contains("package `sample` 1.0.0"));
+        ++refused;
+      }
+    }
+  }
+  CHECK(refused > bytes.size());
+}
+
+TEST_CASE("an argument must spell a value of its type") {
+  TypeTable types;
+  const auto accepts = [&](TypeKind kind, std::string_view text) {
+    return parse_argument(types, TypeTable::scalar(kind), text).has_value();
+  };
+  CHECK(accepts(TypeKind::I8, "-128"));
+  CHECK(accepts(TypeKind::U128, display_integer(-1, TypeKind::U128)));
+  CHECK(!accepts(TypeKind::U128, "340282366920938463463374607431768211456"));
+  for (const char* text : {"128", "", "-", "_1", "1_", "1__0", " 1", "1.0"}) CHECK(!accepts(TypeKind::I8, text));
+  CHECK(accepts(TypeKind::Float, "inf"));
+  CHECK(!accepts(TypeKind::F32, "1e39"));
+  CHECK(!accepts(TypeKind::Str, "\xFF"));
+  const TypeId money = types.intern({.kind = TypeKind::Decimal, .precision = 4, .scale = 2});
+  CHECK(
+      (parse_argument(types, money, "-1.5").value_or(Constant()).value == Constant{money, DecimalValue{-15, 1}}.value));
+  for (const char* text : {"1.234", "123", "1.", ".5"}) CHECK(!parse_argument(types, money, text));
+}
+
+}  // namespace
+}  // namespace incan::incnsem::testing
