@@ -18,7 +18,7 @@ constexpr std::string_view kOpNames[] = {
     "switch",        "block",     "loop",     "for_range",  "break",       "continue"};
 static_assert(std::size(kOpNames) == static_cast<size_t>(Op::Continue) + 1);
 
-std::string quoted(std::string_view text) {
+std::string string_literal(std::string_view text) {
   std::string result = "\"";
   for (char c : text) {
     auto byte = static_cast<unsigned char>(c);
@@ -84,7 +84,7 @@ class FunctionPrinter {
     if (const auto* decimal = std::get_if<Decimal>(&constant.value)) {
       return fmt::format("{}e-{}{}", decimal->coefficient, decimal->written_scale, suffix);
     }
-    if (const auto* string = std::get_if<std::string>(&constant.value)) return quoted(*string) + suffix;
+    if (const auto* string = std::get_if<std::string>(&constant.value)) return string_literal(*string) + suffix;
     return "None";
   }
 
