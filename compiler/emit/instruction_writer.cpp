@@ -163,7 +163,11 @@ std::vector<Operand> InstructionWriter::operands_of(const ir::Statement& stateme
       operands.push_back({Mode::Borrow, save(source)});
     } else if (clones_from_dying_local(statement, *read)) {
       dying.insert(read->place.local.index);
-      operands.push_back({Mode::Move, save(source)});
+      Place saved = save(source);
+      const Mode mode = !held.contains(saved.local.index) ? Mode::Copy
+                        : passing == Passing::Owned       ? Mode::Move
+                                                          : Mode::Borrow;
+      operands.push_back({mode, std::move(saved)});
     } else {
       operands.push_back(operand(source));
     }
@@ -177,12 +181,17 @@ std::vector<Operand> InstructionWriter::operands_of(const ir::Statement& stateme
   return operands;
 }
 
-/// Such a local is dropped before the call rather than after, so that the callee does not find its argument shared.
+/// Such a local is dropped before the statement rather than after, so that neither a callee nor a change in place finds
+/// its value shared.
 bool InstructionWriter::clones_from_dying_local(const ir::Statement& statement, const ir::Read& read) const {
-  if (statement.op != Op::Call && statement.op != Op::CallValue) return false;
-  if (read.ownership != Ownership::Clone || !liveness_.is_owning(read.place.local)) return false;
-  return !liveness_.after(statement).contains(read.place.local.index) ||
-         (statement.target && statement.target->local == read.place.local);
+  if (!liveness_.is_owning(read.place.local)) return false;
+  const bool hands_over =
+      (statement.op == Op::Call || statement.op == Op::CallValue) && read.ownership == Ownership::Clone;
+  const bool changes_in_place =
+      (statement.target && !statement.target->path.empty()) || std::ranges::any_of(statement.operands, ir::is_lent);
+  if (!hands_over && (!changes_in_place || read.place.path.empty())) return false;
+  if (statement.target && statement.target->local == read.place.local) return statement.target->is_local();
+  return !liveness_.after(statement).contains(read.place.local.index);
 }
 
 bool InstructionWriter::can_write_directly(const ir::Statement& statement, const ir::Place& target) const {

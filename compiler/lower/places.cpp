@@ -1,5 +1,6 @@
 #include "compiler/lower/places.hpp"
 
+#include <algorithm>
 #include <stdexcept>
 
 #include "compiler/checked/handles.hpp"
@@ -58,34 +59,53 @@ ir::Place locate_narrowed(Frame& frame, const sem::Expr& expr) {
   return is_union && type != expr.type ? member_of(std::move(place), expr.type) : place;
 }
 
-/// Whether two expressions spell the same path of fields.
-bool same_path(const Frame& frame, const sem::Expr& a, const sem::Expr& b) {
-  if (a.kind != b.kind || a.index != b.index) return false;
-  if (a.kind == ExprKind::Field) return same_path(frame, frame[a.operands[0]], frame[b.operands[0]]);
-  return a.kind == ExprKind::Local || a.kind == ExprKind::Global;
+/// Whether two expressions spell the same place, with nothing to compute on the way.
+bool same_place(const Frame& frame, const sem::Expr& a, const sem::Expr& b) {
+  if (a.kind != b.kind || a.kind > ExprKind::Narrow) return false;
+  const std::vector<ir::Literal>& constants = frame.declaration.source.constants;
+  if (a.kind == ExprKind::Constant) return constants[a.index] == constants[b.index];
+  auto same = [&](sem::ExprId left, sem::ExprId right) { return same_place(frame, frame[left], frame[right]); };
+  return a.index == b.index && std::ranges::equal(a.operands, b.operands, same);
 }
 
-/// Whether the assignment adds text to the end of its own target.
-bool appends(const Frame& frame, const sem::Expr& assignment) {
-  const sem::Expr* head = &frame[assignment.operands[1]];
-  if (!is_concat(*head)) return false;
-  while (is_concat(*head)) head = &frame[head->operands[0]];
-  if (assignment.kind == ExprKind::Update) return head->kind == ExprKind::Current;
-  return same_path(frame, *head, frame[assignment.operands[0]]);
+bool is_field_path(const Frame& frame, const sem::Expr& expr) {
+  if (expr.kind == ExprKind::Field) return is_field_path(frame, frame[expr.operands[0]]);
+  return expr.kind == ExprKind::Local || expr.kind == ExprKind::Global;
 }
 
-void append_in_place(Frame& frame, const ir::Place& target, const sem::Expr& concat) {
-  std::vector<ir::Operand> pieces = evaluate_pieces(frame, concat);
+bool joins_lists(const Frame& frame, const sem::Expr& expr) {
+  if (expr.kind != ExprKind::Call) return false;
+  const sem::Program& program = frame.declaration.program;
+  const sem::Function& callee = program.functions[frame.declaration.source.callees[expr.index].function];
+  return callee.name == "concat" && program.modules[callee.module].path == "std::core::list";
+}
+
+/// Where an assignment adds text or items to the end of its own target, the operand that reads the target.
+sem::ExprId appended_to(const Frame& frame, const sem::Expr& assignment) {
+  const sem::Expr& value = frame[assignment.operands[1]];
+  if (!is_concat(value) && !joins_lists(frame, value)) return {};
+  sem::ExprId head = value.operands[0];
+  while (is_concat(frame[head])) head = frame[head].operands[0];
+  bool is_target = assignment.kind == ExprKind::Update ? frame[head].kind == ExprKind::Current
+                                                       : same_place(frame, frame[head], frame[assignment.operands[0]]);
+  return is_target ? head : sem::ExprId();
+}
+
+void append_in_place(Frame& frame, const ir::Place& target, const sem::Expr& joining) {
+  bool is_text = is_concat(joining);
+  std::vector<ir::Operand> pieces = is_text ? evaluate_pieces(frame, joining) : evaluate_operands(frame, joining);
+  if (!frame.build.reachable()) return;
   ir::Operand head = std::move(pieces.front());
   pieces.erase(pieces.begin());
-  frame.build.span = concat.span;
-  const auto* tail = pieces.size() == 1 ? std::get_if<ir::Read>(&pieces[0]) : nullptr;
-  if (pieces.size() != 1 || (tail && ir::may_overlap(tail->place, target))) {
-    pieces = {ir::read(frame.build.compute(ir::Op::Concat, sem::kStr, pieces))};
-  }
-  // The old text was saved if evaluating the rest could change it. Putting it back leaves the target its only owner.
+  if (pieces.size() != 1) pieces = {ir::read(frame.build.compute(ir::Op::Concat, sem::kStr, pieces))};
+  std::vector<ir::Operand> arguments = {ir::lend(target), std::move(pieces[0])};
+  separate_from_lent(frame, arguments, {joining.type, joining.type});
+  // The old value was saved if evaluating the rest could change it. Putting it back leaves the target its only owner.
   if (std::get<ir::Read>(head).place != target) frame.build.assign(target, std::move(head));
-  frame.build.perform(incnsem::Intrinsic::StrAppend, {ir::lend(target), std::move(pieces[0])});
+  if (is_text) return frame.build.perform(incnsem::Intrinsic::StrAppend, std::move(arguments));
+  sem::FunctionId extend = frame.declaration.library.function("core.list", "extend");
+  frame.build.perform(ir::Op::Call, std::move(arguments),
+                      frame.declaration.callee({extend, frame.types()[joining.type].arguments}));
 }
 
 /// Assigns to a place that is already located.
@@ -104,10 +124,7 @@ void store(Frame& frame, const sem::Expr& assignment, const ir::Place& target) {
     return frame.build.assign(target, ir::read(value));
   }
   if (is_own_local && !frame.effects(source).writes) return lower_into(frame, source, Destination::in(target.local));
-  if (appends(frame, assignment)) {
-    if (frame[source].type != sem::kNever && frame.build.reachable()) append_in_place(frame, target, frame[source]);
-    return;
-  }
+  if (appended_to(frame, assignment)) return append_in_place(frame, target, frame[source]);
   ir::Operand value = evaluate(frame, source);
   frame.build.span = frame[assignment.operands[0]].span;
   frame.build.assign(target, std::move(value));
@@ -187,8 +204,10 @@ void lower_assignment(Frame& frame, const sem::Expr& expr) {
     ir::Place outer = std::exchange(frame.updated, place);
     store(frame, expr, place);
     frame.updated = std::move(outer);
-  } else if (same_path(frame, frame[target], frame[target])) {
+  } else if (is_field_path(frame, frame[target])) {
     store(frame, expr, locate(frame, target));
+  } else if (sem::ExprId head = appended_to(frame, expr); head && !frame.effects(source).writes) {
+    append_in_place(frame, locate(frame, head), frame[source]);
   } else {
     ir::Operand value = evaluate(frame, source);
     keep_value(frame, value, frame[source].type, frame.effects(target));

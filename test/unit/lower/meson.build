@@ -9,7 +9,7 @@ pipeline_dep = declare_dependency(
 )
 unit_suites += {
   'lower': {
-    'sources': files('control_test.cpp', 'ir_test.cpp', 'order_test.cpp', 'places_test.cpp', 'tasks_test.cpp'),
+    'sources': files('control_test.cpp', 'copies_test.cpp', 'ir_test.cpp', 'order_test.cpp', 'places_test.cpp', 'tasks_test.cpp'),
     'dependencies': pipeline_dep,
   },
 }

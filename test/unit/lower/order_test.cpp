@@ -115,5 +115,21 @@ def main() -> None:
   CHECK(compiled.run() == "abab-abab!\n");
 }
 
+TEST_CASE("an element that is assigned itself and more grows in place") {
+  Compiled compiled(R"(
+def main() -> None:
+    mut names = {1: ["a"]}
+    mut rows = [[1], [2]]
+    before = rows
+    names[1][0] = names[1][0] + "b" + names[1][0]
+    rows[0] = rows[0] + rows[0]
+    rows[0] = rows[1] + rows[0]
+    println(names, rows, before)
+)");
+  CHECK(occurrences(compiled.statements(), "$str_append") == 1);
+  CHECK(occurrences(compiled.statements(), "$list_extend") == 1);
+  CHECK(compiled.run() == "{1: [\"aba\"]} [[2, 1, 1], [2]] [[1], [2]]\n");
+}
+
 }  // namespace
 }  // namespace incan::test

@@ -76,12 +76,12 @@ std::string Compiled::statements(const std::string& function) const {
   return {};
 }
 
-std::string Compiled::run(vm::TaskObserver* observer) const {
+std::string Compiled::run(const vm::Options& options) const {
   incnsem::Module module = emit::emit(program_, sources_);
   if (std::optional<std::string> fault = incnsem::verify(module)) FAIL(*fault, "\n", ir::print(program_));
   Capture out;
-  vm::Outcome outcome = vm::run(module, out, out, {.task_observer = observer});
-  CHECK(outcome.leaked_values == 0);
+  vm::Outcome outcome = vm::run(module, out, out, options);
+  if (!outcome.failure || outcome.failure->kind != vm::Failure::Kind::MemoryLimit) CHECK(outcome.leaked_values == 0);
   if (!outcome.failure) return out.text;
   out.text += outcome.failure->message + '\n';
   for (const vm::TraceFrame& frame : outcome.failure->traceback) {

@@ -4,10 +4,7 @@
 
 #include "compiler/ir/program.hpp"
 #include "compiler/source/source_map.hpp"
-
-namespace incan::vm {
-class TaskObserver;
-}
+#include "vm/vm.hpp"
 
 namespace incan::test {
 
@@ -21,7 +18,7 @@ class Compiled {
   /// The printed statements of a function of the entry module, without indentation and the numbers of locals.
   std::string statements(const std::string& function = "main") const;
   /// What the program prints, then any failure's message and a line `function:line:column` for each frame.
-  std::string run(vm::TaskObserver* observer = nullptr) const;
+  std::string run(const vm::Options& options = {}) const;
 
  private:
   SourceMap sources_;

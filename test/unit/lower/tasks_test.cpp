@@ -39,8 +39,8 @@ async def waiting() -> int:
   Compiled compiled(source);
   Timeline plain(source);
   Timeline optimised(source);
-  CHECK(compiled.run(&plain).empty());
-  CHECK(compiled.optimize().run(&optimised).empty());
+  CHECK(compiled.run({.task_observer = &plain}).empty());
+  CHECK(compiled.optimize().run({.task_observer = &optimised}).empty());
   CHECK(plain.lines == optimised.lines);
   return plain.lines;
 }
