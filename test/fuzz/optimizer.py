@@ -191,10 +191,9 @@ class Writer:
 
 
 def fault_in(incan: str, path: Path) -> str | None:
-    plain, optimised = (
-        subprocess.run([incan, "run", "--validate-ir", *flags, str(path)], capture_output=True, text=True, check=False)
-        for flags in (["--no-optimize"], [])
-    )
+    command = [incan, "run", "--validate-ir", str(path)]
+    plain = subprocess.run([*command, "--no-optimize"], capture_output=True, text=True, check=False)
+    optimised = subprocess.run(command, capture_output=True, text=True, check=False)
     if plain.returncode not in (0, 101):
         return plain.stderr or f"exit status {plain.returncode}"
     if (plain.returncode, plain.stdout, plain.stderr) != (optimised.returncode, optimised.stdout, optimised.stderr):
