@@ -182,7 +182,8 @@ std::swap(at<Word>(contents(list), first* kWord), at<Word>(contents(list), secon
 return Flow::Onward;
 }
 static const Op* slow(const Op* op, Address frame, Machine& machine) {
-  lists::swap(machine.store, at<List*>(op->place(frame)), at<int64_t>(frame, op->a), at<int64_t>(frame, op->c));
+  lists::swap_elements(machine.store, at<List*>(op->place(frame)), at<int64_t>(frame, op->a),
+                       at<int64_t>(frame, op->c));
   return op + 1;
 }
 }

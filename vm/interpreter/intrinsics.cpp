@@ -295,7 +295,7 @@ Native native_of(incnsem::Intrinsic intrinsic) {
     case ListPush: return adapt<lists::push>;
     case ListPop: return adapt<pop>;
     case ListRemove: return adapt<lists::remove>;
-    case ListSwap: return adapt<lists::swap>;
+    case ListSwap: return adapt<lists::swap_elements>;
     case ListExtend: return adapt<lists::extend>;
     case ListReserve: return adapt<lists::reserve>;
     case ListRange: return adapt<lists::range>;

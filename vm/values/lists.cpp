@@ -108,7 +108,7 @@ void remove(Store& store, List*& list, int64_t index) {
   std::memmove(removed, removed + layout.stride, (--list->size - position) * layout.stride);
 }
 
-void swap(Store& store, List*& list, int64_t first, int64_t second) {
+void swap_elements(Store& store, List*& list, int64_t first, int64_t second) {
   const size_t left = position_of(list, first);
   const size_t right = position_of(list, second);
   const Layout& layout = store.layout_of(store.unique(list));

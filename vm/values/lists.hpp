@@ -39,7 +39,7 @@ void make_room(Store& store, List*& list);
 void push(Store& store, List*& list, Address value);
 void pop(Store& store, List*& list, Address result);
 void remove(Store& store, List*& list, int64_t index);
-void swap(Store& store, List*& list, int64_t first, int64_t second);
+void swap_elements(Store& store, List*& list, int64_t first, int64_t second);
 void extend(Store& store, List*& list, List* other);
 List* range(Store& store, List* list, int64_t start, int64_t stop);
 List* repeat(Store& store, const Layout& layout, Address value, int64_t count);
