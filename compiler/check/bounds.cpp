@@ -9,6 +9,24 @@
 namespace incan::check {
 namespace {
 
+bool is_ordinal_key(BodyContext& cx, TypeId type) {
+  if (cx.types.kind(type) == TypeKind::Nominal) {
+    return static_cast<bool>(cx.program.decl_of(type).raw_type);
+  }
+  if (sem::is_number(type)) {
+    const auto scalar = static_cast<sem::Scalar>(type.index);
+    return !sem::is_float(type) && scalar != sem::Scalar::ISize && scalar != sem::Scalar::USize;
+  }
+  return type == sem::kStr || type == sem::kBytes || type == sem::kBool || cx.types.is_decimal(type);
+}
+
+bool parses_from_text(BodyContext& cx, TypeId type, TypeId bound) {
+  if (cx.types.kind(type) == TypeKind::Nominal && cx.program.decl_of(type).kind == sem::DeclKind::Newtype) {
+    return satisfies(cx, cx.program.member_type(type, cx.program.decl_of(type).fields[0].type), bound);
+  }
+  return type == sem::kStr || type == sem::kBool || sem::is_number(type);
+}
+
 /// The traits that builtin types meet without adopting them.
 bool builtin_satisfies(BodyContext& cx, TypeId type, TypeId bound) {
   const TypeKind kind = cx.types.kind(type);
@@ -22,6 +40,12 @@ bool builtin_satisfies(BodyContext& cx, TypeId type, TypeId bound) {
   }
   if (is("Iterator") || is("Iterable")) {
     return (kind == TypeKind::Generator || (is_collection && is("Iterable"))) && holds_argument();
+  }
+  if (is("OrdinalKey")) {
+    return is_ordinal_key(cx, type);
+  }
+  if (is("TryFrom")) {
+    return cx.resolve(cx.types.argument(bound)) == sem::kStr && parses_from_text(cx, type, bound);
   }
   if (is("Len")) {
     return is_collection || kind == TypeKind::Bytes || sem::is_text(type);

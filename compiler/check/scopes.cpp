@@ -15,27 +15,38 @@ using Kind = Symbol::Kind;
 using NamePair = std::pair<std::string_view, std::string_view>;
 
 constexpr NamePair kPrelude[] = {
-    {"Error", "core.prelude"},           {"ValidationError", "core.prelude"},
-    {"ValueError", "core.prelude"},      {"TypeError", "core.prelude"},
-    {"KeyError", "core.prelude"},        {"IndexError", "core.prelude"},
-    {"AssertionError", "core.prelude"},  {"ZeroDivisionError", "core.prelude"},
-    {"JSONDecodeError", "core.prelude"}, {"PartialEq", "derives.comparison"},
-    {"Eq", "derives.comparison"},        {"PartialOrd", "derives.comparison"},
-    {"Ord", "derives.comparison"},       {"Hash", "derives.comparison"},
-    {"Clone", "derives.copying"},        {"Copy", "derives.copying"},
-    {"Default", "derives.copying"},      {"Debug", "derives.string"},
-    {"Display", "derives.string"},       {"Iterator", "derives.collection"},
-    {"Iterable", "derives.collection"},  {"Sum", "derives.collection"},
-    {"From", "traits.convert"},          {"Into", "traits.convert"},
-    {"TryFrom", "traits.convert"},       {"TryInto", "traits.convert"},
+    {"Error", "core.prelude"},
+    {"ValidationError", "core.prelude"},
+    {"ValueError", "core.prelude"},
+    {"TypeError", "core.prelude"},
+    {"KeyError", "core.prelude"},
+    {"IndexError", "core.prelude"},
+    {"AssertionError", "core.prelude"},
+    {"ZeroDivisionError", "core.prelude"},
+    {"JSONDecodeError", "core.prelude"},
+    {"PartialEq", "derives.comparison"},
+    {"Eq", "derives.comparison"},
+    {"PartialOrd", "derives.comparison"},
+    {"Ord", "derives.comparison"},
+    {"Hash", "derives.comparison"},
+    {"Clone", "derives.copying"},
+    {"Copy", "derives.copying"},
+    {"Default", "derives.copying"},
+    {"Debug", "derives.string"},
+    {"Display", "derives.string"},
+    {"Iterator", "derives.collection"},
+    {"Iterable", "derives.collection"},
+    {"Sum", "derives.collection"},
+    {"From", "traits.convert"},
+    {"Into", "traits.convert"},
+    {"TryFrom", "traits.convert"},
+    {"TryInto", "traits.convert"},
+    {"log", "logging"},
     {"Awaitable", "core.tasks"},
 };
 
 /// Modules of the language's standard library that this toolchain does not have.
-constexpr std::string_view kAbsentModules[] = {
-     "checksum", "collections", "compression", "datetime", "encoding", "environ",
-    "fs",    "graph",    "hash",        "interop",     "io",       "json",     "logging",
-    "regex", "registry", "telemetry",   "tempfile",    "toml",     "uuid",     "web"};
+constexpr std::string_view kAbsentModules[] = {"compression", "interop", "registry", "toml", "web"};
 
 constexpr NamePair kPythonNames[] = {
     {"try", "there are no exceptions: return a `Result`, and handle it with `match` or `?`"},

@@ -1,4 +1,5 @@
 // JSON in both directions. The builtin types and all the parsing are in the standard library.
+#include "compiler/checked/handles.hpp"
 #include "compiler/mono/operation.hpp"
 #include "compiler/mono/outline.hpp"
 #include "compiler/rules/rules.hpp"
@@ -31,6 +32,10 @@ TypeId raw_type(const Operation& operation) {
   return decl->kind == sem::DeclKind::Newtype ? operation.types.variants(operation.subject())[0][0] : decl->raw_type;
 }
 
+bool is_json_value(const Operation& operation) {
+  return sem::is_standard_type(operation.program, operation.subject(), "std::json", "JsonValue");
+}
+
 /// An enum or a newtype needs no derive of its own where it is `nested` in another value.
 std::optional<Unsupported> refusal(const Operation& operation, sem::Derive capability, bool nested) {
   const sem::Decl* decl = operation.decl();
@@ -40,7 +45,7 @@ std::optional<Unsupported> refusal(const Operation& operation, sem::Derive capab
   if (decl && !(nested && (decl->kind == sem::DeclKind::Enum || decl->kind == sem::DeclKind::Newtype))) {
     has_form = rules::supports(operation.program, operation.subject(), capability);
   }
-  if (has_form) return std::nullopt;
+  if (has_form || is_json_value(operation)) return std::nullopt;
   return operation.refuse(
       capability == sem::Derive::Serialize ? "cannot be written as JSON" : "cannot be read from JSON", "json");
 }
@@ -64,6 +69,7 @@ Plan plan_write_json(const Operation& operation) {
   const TypeId type = operation.subject();
   const TypeList& arguments = operation.program.types[type].arguments;
   if (type == sem::kUnit || type == sem::kNever) return operation.helper(kWriting, "write_null");
+  if (is_json_value(operation)) return sem::Callee{operation.library.function("json", "write_value")};
   if (type == sem::kStr) return operation.helper(kWriting, "write_text");
   if (const TypeId raw = raw_type(operation)) return operation.helper(kWriting, "write_raw_value", {type, raw});
   switch (operation.kind()) {
@@ -199,6 +205,7 @@ Plan plan_read_json(const Operation& operation) {
   const TypeId type = operation.subject();
   const TypeList& arguments = operation.program.types[type].arguments;
   if (type == sem::kUnit || type == sem::kNever) return operation.helper(kReading, "read_unit");
+  if (is_json_value(operation)) return sem::Callee{operation.library.function("json", "read_value")};
   if (type == sem::kBool) return operation.helper(kReading, "read_bool");
   if (type == sem::kStr) return operation.helper(kReading, "read_text");
   if (const TypeId raw = raw_type(operation)) {

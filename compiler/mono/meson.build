@@ -4,6 +4,7 @@ compiler_sources += files(
   'ground_types.cpp',
   'instantiate.cpp',
   'json.cpp',
+  'library_traits.cpp',
   'monomorphize.cpp',
   'operation.cpp',
   'outline.cpp',

@@ -65,6 +65,7 @@ using Planners = std::map<std::string_view, Plan (*)(const Operation&)>;
 Planners comparison_planners();
 Planners declared_type_planners();
 Planners json_planners();
+Planners library_trait_planners();
 Planners primitive_planners();
 Planners text_planners();
 Planners union_planners();

@@ -14,8 +14,8 @@ using sem::TypeKind;
 Plan plan_builtin(std::string_view name, const Operation& operation) {
   static const Planners kPlanners = [] {
     Planners all;
-    for (auto* group : {comparison_planners, declared_type_planners, json_planners, primitive_planners, text_planners,
-                        union_planners}) {
+    for (auto* group : {comparison_planners, declared_type_planners, json_planners, library_trait_planners,
+                        primitive_planners, text_planners, union_planners}) {
       all.merge(group());
     }
     return all;
@@ -27,9 +27,19 @@ Plan plan_builtin(std::string_view name, const Operation& operation) {
 
 /// The operations that stand in for a trait's method where `Self` has it by a builtin rule or a derive.
 const std::map<std::string_view, std::string_view> kStandIns = {
-    {"__eq__", "equal"},          {"__lt__", "less"},      {"__str__", "display"},
-    {"default", "default"},       {"__len__", "length"},   {"__call__", "call_value"},
-    {"__contains__", "has_item"}, {"__iter__", "iterate"}, {"__next__", "next_item"},
+    {"__eq__", "equal"},
+    {"__lt__", "less"},
+    {"__str__", "display"},
+    {"default", "default"},
+    {"__len__", "length"},
+    {"__call__", "call_value"},
+    {"__contains__", "has_item"},
+    {"__iter__", "iterate"},
+    {"__next__", "next_item"},
+    {"try_from", "parse_text"},
+    {"ordinal_encoding", "key_encoding"},
+    {"ordinal_bytes", "key_bytes"},
+    {"from_ordinal_bytes", "key_from_bytes"},
 };
 
 /// A generator over a value of a type that has `__next__`.

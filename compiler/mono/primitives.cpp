@@ -81,6 +81,11 @@ void write_set_value_at(Writer& writer) {
   writer.return_value(ir::unit_constant());
 }
 
+void write_assign(Writer& writer) {
+  writer.assign(Writer::argument(0), read(Writer::argument(1)));
+  writer.return_value(ir::unit_constant());
+}
+
 void write_catch_failure(Writer& writer) {
   writer.return_computed(Op::CallCatching, {read(Writer::argument(0))},
                          writer.refer_to(writer.operation.helper("builtins", "call_block")));
@@ -131,6 +136,7 @@ Planners primitive_planners() {
       {"value_at", written_by<write_value_at>},
       {"set_value_at", written_by<write_set_value_at>},
       {"vacate", written_by<write_vacate>},
+      {"assign", written_by<write_assign>},
       {"catch_failure", written_by<write_catch_failure>},
   };
 }

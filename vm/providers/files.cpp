@@ -5,7 +5,9 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <filesystem>
+#include <ratio>
 
 #include "incnsem/string_rules.hpp"
 #include "receipts/support/files.hpp"
@@ -115,7 +117,7 @@ Value disk_usage(System&, const Arguments& arguments) {
   return Value::List{bytes(info.f_blocks), bytes(info.f_blocks - info.f_bfree), bytes(info.f_bavail)};
 }
 
-Value make_temporary(System&, const Arguments& arguments) {
+Value make_temporary(System& system, const Arguments& arguments) {
   const std::string prefix = path_of(arguments[1]);
   const std::string suffix = path_of(arguments[2]);
   // Either could otherwise lead out of the folder, which is all that the grant was checked against.
@@ -126,7 +128,22 @@ Value make_temporary(System&, const Arguments& arguments) {
     checked(::unlink(path.c_str()));
     checked(::mkdir(path.c_str(), S_IRWXU));
   }
+  system.temporaries.paths.insert(path);
   return path;
+}
+
+Value forget_temporary(System& system, const Arguments& arguments) {
+  system.temporaries.paths.erase(arguments[0].as<std::string>());
+  return {};
+}
+
+Value set_times(System&, const Arguments& arguments) {
+  const auto time_of = [](const Value& nanoseconds) {
+    const auto [seconds, rest] = std::div(nanoseconds.as_int(), int64_t{std::nano::den});
+    return rest < 0 ? timespec{seconds - 1, rest + std::nano::den} : timespec{seconds, rest};
+  };
+  const timespec times[] = {time_of(arguments[1]), time_of(arguments[2])};
+  return done(::utimensat(AT_FDCWD, path_of(arguments[0]), times, 0));
 }
 
 Value open_to_write(System& system, const Arguments& arguments) {
@@ -183,6 +200,7 @@ constexpr SystemOperation kOperations[] = {
     {"fs.make_dir", kWrite, "l", false,
      [](System&, const Arguments& a) { return done(::mkdir(path_of(a[0]), kNewFolderMode)); }},
     {"fs.make_temporary", kWrite, "pttb", false, make_temporary},
+    {"fs.forget_temporary", "", "t", false, forget_temporary},
     {"fs.remove_file", kWrite, "l", false, [](System&, const Arguments& a) { return done(::unlink(path_of(a[0]))); }},
     {"fs.remove_dir", kWrite, "l", false, [](System&, const Arguments& a) { return done(::rmdir(path_of(a[0]))); }},
     {"fs.rename", kWrite, "ll", false,
@@ -195,6 +213,7 @@ constexpr SystemOperation kOperations[] = {
      [](System&, const Arguments& a) { return done(::chmod(path_of(a[0]), a[1].as_int() & ACCESSPERMS)); }},
     {"fs.touch", kWrite, "p", false,
      [](System&, const Arguments& a) { return done(::utimensat(AT_FDCWD, path_of(a[0]), nullptr, 0)); }},
+    {"fs.set_times", kWrite, "pii", false, set_times},
     {"fs.open_to_write", kWrite, "pi", false, open_to_write},
     {"file.read", kRead, "hi", true, read_open},
     {"file.write", kWrite, "hd", false,
@@ -211,6 +230,11 @@ Descriptor::Descriptor(int number) : number_(checked(number)) {}
 
 Descriptor::~Descriptor() {
   if (number_ >= 0) ::close(number_);
+}
+
+Temporaries::~Temporaries() {
+  std::error_code ignored;
+  for (const std::string& path : paths) fs::remove_all(path, ignored);
 }
 
 std::span<const SystemOperation> file_operations() { return kOperations; }

@@ -2,6 +2,7 @@
 
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <string>
 #include <vector>
@@ -25,6 +26,12 @@ class Descriptor {
   int number_;
 };
 
+/// Removes what is still listed, however the run ends.
+struct Temporaries {
+  ~Temporaries();
+  std::set<std::string> paths;
+};
+
 /// What one run has of the operating system.
 struct System {
   struct OpenFile {
@@ -36,6 +43,7 @@ struct System {
   std::vector<std::string> arguments;
   std::map<int64_t, OpenFile> files;
   int64_t next_handle = 0;
+  Temporaries temporaries;
   /// The variables that the program set or removed. The process's own are never changed, as other threads read them.
   std::map<std::string, std::optional<std::string>> variables;
 };
