@@ -7,6 +7,7 @@
 #include "compiler/check/finish.hpp"
 #include "compiler/check/scopes.hpp"
 #include "compiler/check/tasks.hpp"
+#include "compiler/check/type_names.hpp"
 #include "compiler/rules/rules.hpp"
 
 namespace incan::check {
@@ -91,6 +92,12 @@ class Checker final : public CheckedModules {
       // `__derives__` lists traits, which are not values.
       if (name != "__derives__") {
         lookup(context_, module, name);
+      }
+      // An alias is otherwise expanded only where it is used.
+      if (binding.type != nullptr && binding.type->kind == ast::TypeDeclKind::Alias) {
+        TypeScope scope{module};
+        declare_type_params(context_, scope, binding.type->type_params);
+        resolve_type(context_, scope, binding.type->underlying, {[](TypeId trait, Span) { return trait; }});
       }
     }
   }

@@ -124,6 +124,7 @@ ExprId check_match(BodyContext& cx, const ast::Expr& match, TypeId expected) {
 }
 
 ExprId check_loop(BodyContext& cx, const ast::Expr& loop, TypeId expected) {
+  forget_assigned(cx, loop.branches[0].body);
   cx.loops.push_back({true, expected});
   const ExprId body = check_block(cx, loop.branches[0].body, loop.span);
   const Exprs breaks = std::move(cx.loops.back().breaks);
@@ -140,6 +141,7 @@ ExprId check_loop(BodyContext& cx, const ast::Expr& loop, TypeId expected) {
 }
 
 ExprId check_loop_body(BodyContext& cx, const ast::Block& body, Span span) {
+  forget_assigned(cx, body);
   cx.loops.emplace_back();
   const ExprId block = check_block(cx, body, span);
   cx.loops.pop_back();
@@ -147,6 +149,7 @@ ExprId check_loop_body(BodyContext& cx, const ast::Block& body, Span span) {
 }
 
 ExprId check_while(BodyContext& cx, const ast::Stmt& loop) {
+  forget_assigned(cx, loop.body);
   const ast::Expr& condition = cx.syntax[loop.value];
   if (!loop.pattern && condition.kind == ast::ExprKind::Bool && condition.integer != 0) {
     cx.loops.emplace_back();

@@ -76,6 +76,28 @@ void assume(BodyContext& cx, ast::ExprId condition, bool outcome) {
   }
 }
 
+void forget_assigned(BodyContext& cx, const ast::Block& body) {
+  for (const ast::StmtId id : body) {
+    const ast::Stmt& statement = cx.syntax[id];
+    const bool reassigns = statement.kind != ast::StmtKind::Update && statement.binder == ast::Binder::Bare;
+    for (const ast::ExprId target : statement.targets) {
+      const ast::Expr& written = cx.syntax[target];
+      const auto entry =
+          reassigns && written.kind == ast::ExprKind::Name ? cx.locals.find(written.name.text) : std::nullopt;
+      if (entry) {
+        cx.locals.forget_narrowing(written.name.text, entry->local);
+      }
+    }
+    forget_assigned(cx, statement.body);
+    if (statement.value) {
+      std::ranges::for_each(cx.syntax[statement.value].branches,
+                            [&](const ast::Branch& branch) { forget_assigned(cx, branch.body); });
+      std::ranges::for_each(cx.syntax[statement.value].arms,
+                            [&](const ast::Arm& arm) { forget_assigned(cx, arm.body); });
+    }
+  }
+}
+
 ExprId read_local(BodyContext& cx, Locals::Entry entry, Span span) {
   ExprId value = cx.tree.read(entry.local, span);
   const TypeId wanted = cx.resolve(entry.narrowed);

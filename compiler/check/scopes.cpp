@@ -253,6 +253,24 @@ std::string feature_hint(const ast::Module& syntax, std::string_view name) {
   return {};
 }
 
+/// Whether a declaration that was refused could have bound the name: it then stands on an unindented line.
+bool may_have_been_declared(Context& context, ModuleId module, std::string_view name) {
+  if (!context.syntax(module).declarations.unsupported.empty()) {
+    return true;
+  }
+  const std::string_view text = context.loader.sources()[context.program.modules[module].file].text;
+  const auto is_word = [&](size_t at) {
+    return at < text.size() && (std::isalnum(static_cast<unsigned char>(text[at])) != 0 || text[at] == '_');
+  };
+  for (size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
+    const char first = text[text.rfind('\n', at) + 1];
+    if (first != ' ' && first != '\t' && first != '#' && !is_word(at - 1) && !is_word(at + name.size())) {
+      return true;
+    }
+  }
+  return false;
+}
+
 Symbol variant_of(Context& context, DeclId decl, std::string_view name) {
   const auto& variants = context.decl_sources[decl].variants;
   const auto found = variants.find(name);
@@ -443,7 +461,7 @@ void check_bindable(Context& context, ModuleId module, ast::Name name) {
 
 void report_unknown(Context& context, ModuleId module, ast::Name name, std::string_view what,
                     std::vector<std::string_view> others) {
-  if (context.scopes[module].incomplete) {
+  if (context.scopes[module].incomplete && may_have_been_declared(context, module, name.text)) {
     return;
   }
   std::string hint = feature_hint(context.syntax(module), name.text);

@@ -40,6 +40,16 @@ bool gives_task_away(const BodyMap& map, ExprId read) {
   return parameter.name != "self" && !parameter.marked;
 }
 
+/// Whether the node reads a local generator and binds it to another name, which moves it.
+bool rebinds_generator(const BodyMap& map, ExprId read) {
+  const ExprId user = map.parent(read);
+  if (!map.local_of(read) || !user || map[user].implicit ||
+      map.program.types.kind(map[read].type) != TypeKind::Generator)
+    return false;
+  return !map.body.locals[map.local_of(read)].marked &&
+         (map[user].kind == ExprKind::Let || (map[user].kind == ExprKind::Assign && map[user].operands[1] == read));
+}
+
 /// What may have been consumed on some way to a point of the body.
 struct Flow {
   bool reachable = true;
@@ -63,6 +73,7 @@ class ConsumptionCheck {
       case ExprKind::Local:
         use(id);
         if (gives_task_away(map_, id)) give_away(id);
+        if (rebinds_generator(map_, id)) flow_.consumers[map_.local_of(id)] = id;
         return;
       case ExprKind::If: return visit_if(node);
       case ExprKind::Match: return visit_match(node);
@@ -171,6 +182,13 @@ class ConsumptionCheck {
 
   void report_moved(ExprId read, ExprId taker) {
     const Local& local = map_.body.locals[map_.local_of(read)];
+    if (map_.program.types.kind(local.type) == TypeKind::Generator) {
+      diagnostics_
+          .report(Code::Type, map_[read].span, fmt::format("generator `{}` is used after it was moved", local.name))
+          .relate(map_[taker].span, read == taker ? "in an earlier turn of the loop" : "it moves to another name here")
+          .hint("a generator cannot be copied; `collect()` its items into a list to use them twice");
+      return;
+    }
     if (is_task(map_, local.type)) {
       diagnostics_
           .report(Code::Type, map_[read].span,
@@ -218,7 +236,9 @@ class ConsumptionCheck {
 }  // namespace
 
 void check_consumption(const BodyMap& map, Diagnostics& diagnostics) {
-  const auto consumes = [&](ExprId expr) { return consumed_by(map, expr) || gives_task_away(map, expr); };
+  const auto consumes = [&](ExprId expr) {
+    return consumed_by(map, expr) || gives_task_away(map, expr) || rebinds_generator(map, expr);
+  };
   if (std::any_of(map.nodes().begin(), map.nodes().end(), consumes)) {
     ConsumptionCheck(map, diagnostics).visit(map.body.root);
   }

@@ -25,6 +25,24 @@ void mark_locals(const BodyMap& map) {
   }
 }
 
+/// A generator outlives its call, so it works on a copy, and the caller would not see the change.
+void refuse_lost_changes(const BodyMap& map, Diagnostics& diagnostics) {
+  for (const Write& write : writes_of(map)) {
+    for (const LocalId id : locals_behind(map, write.place)) {
+      const Local& local = map.body.locals[id];
+      if (!local.marked || write.kind == WriteKind::Argument ||
+          map.program.types.kind(local.type) == TypeKind::Generator)
+        continue;
+      diagnostics
+          .report(Code::Unsupported, map[write.place].span,
+                  "changing a `mut` parameter inside a generator is not supported by this toolchain")
+          .relate(local.span, "the caller would not see the change")
+          .hint("take the parameter without `mut`, and change a copy of it");
+      return;
+    }
+  }
+}
+
 }  // namespace
 
 void check_body(Program& program, FunctionId function, Diagnostics& diagnostics) {
@@ -32,6 +50,7 @@ void check_body(Program& program, FunctionId function, Diagnostics& diagnostics)
   const BodyMap map(program, function);
   mark_locals(map);
   if (is_standard(program, map.function)) return;
+  if (map.function.is_generator) refuse_lost_changes(map, diagnostics);
   check_mutation(map, diagnostics);
   check_holding(map, diagnostics);
   check_consumption(map, diagnostics);
