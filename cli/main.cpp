@@ -38,24 +38,7 @@ Colour colour_for(const std::string& choice) {
 }
 
 int dispatch(std::vector<std::string> words, driver::Console& console) {
-  const Command commands[] = {run_command(),
-                              check_command(),
-                              build_command(),
-                              explain_command(),
-                              vm_run_command(),
-                              vm_replay_command(),
-                              vm_prune_command(),
-                              inspect_backend_selection_command(),
-                              inspect_evidence_command(),
-                              inspect_representation_command(),
-                              oven_bake_command(),
-                              inspect_ir_command(),
-                              inspect_rust_command(),
-                              inspect_oven_command(),
-                              oven_store_inspect_command(),
-                              oven_store_prune_command(),
-                              shadow_command(),
-                              inspect_bytecode_command()};
+  const std::span<const Command> commands = all_commands();
   const Invocation invocation = parse_command_line(commands, std::move(words));
   const Command* command = invocation.command;
   const Arguments& arguments = invocation.arguments;
@@ -65,7 +48,7 @@ int dispatch(std::vector<std::string> words, driver::Console& console) {
     console.print(command ? help_text(*command) : help_text(commands));
     return 0;
   }
-  if (arguments.has("version")) {
+  if (arguments.has("version") && !arguments.value("version")) {
     console.print(fmt::format("incan {}\n", driver::kVersion));
     return 0;
   }
@@ -82,6 +65,39 @@ void report(const driver::Console& console, std::string message, std::string hin
 }
 
 }  // namespace
+
+std::span<const Command> all_commands() {
+  // clang-format off
+  static const Command commands[] = {
+      run_command(),
+      check_command(),
+      build_command(),
+      test_command(),
+      repl_command(),
+      new_command(),
+      init_command(),
+      explain_command(),
+      vm_run_command(),
+      vm_replay_command(),
+      vm_prune_command(),
+      inspect_backend_selection_command(),
+      inspect_evidence_command(),
+      inspect_ir_command(),
+      inspect_rust_command(),
+      inspect_bytecode_command(),
+      inspect_representation_command(),
+      inspect_oven_command(),
+      oven_bake_command(),
+      oven_store_inspect_command(),
+      oven_store_prune_command(),
+      shadow_command(),
+      manual_command(),
+      completion_command(),
+  };
+  // clang-format on
+  return commands;
+}
+
 }  // namespace incan::cli
 
 int main(int argc, char** argv) {

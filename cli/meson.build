@@ -6,6 +6,7 @@ driver_sources = files(
   'driver/evidence.cpp',
   'driver/executed_bodies.cpp',
   'driver/execution.cpp',
+  'driver/interactive.cpp',
   'driver/large_stack.cpp',
   'driver/native/legacy.cpp',
   'driver/native/loaf.cpp',
@@ -20,9 +21,16 @@ driver_sources = files(
   'driver/packages/package_run.cpp',
   'driver/packages/project_files.cpp',
   'driver/packages/publication.cpp',
+  'driver/profile.cpp',
   'driver/report.cpp',
+  'driver/scaffold.cpp',
   'driver/session.cpp',
   'driver/snippet.cpp',
+  'driver/testing/collection.cpp',
+  'driver/testing/markers.cpp',
+  'driver/testing/reports.cpp',
+  'driver/testing/runner.cpp',
+  'driver/testing/selection.cpp',
   'driver/traceback.cpp',
 )
 driver_needs = [compiler_dep, vm_dep, receipts_dep, dependency('threads')]
@@ -31,6 +39,9 @@ driver_dep = declare_dependency(
   compile_args: version_flag,
   dependencies: driver_needs,
 )
+
+# Static where the archives exist, so that commands that read no lines do not load them.
+libedit_dep = dependency('libedit', static: true)
 
 incan = executable(
   'incan',
@@ -50,8 +61,30 @@ incan = executable(
   'commands/shadow.cpp',
   'commands/inspect_representation.cpp',
   'commands/oven_bake.cpp',
-  'commands/run.cpp',
   'commands/vm_run.cpp',
-  dependencies: [driver_dep, dependency('boost', modules: 'program_options', static: true)],
+  'commands/line_reader.cpp',
+  'commands/new.cpp',
+  'commands/reference.cpp',
+  'commands/repl.cpp',
+  'commands/run.cpp',
+  'commands/test.cpp',
+  dependencies: [driver_dep, dependency('boost', modules: 'program_options', static: true), libedit_dep],
   install: true,
 )
+
+if meson.can_run_host_binaries()
+  custom_target(
+    output: 'incan.1',
+    command: [incan, 'manual'],
+    capture: true,
+    install: true,
+    install_dir: get_option('mandir') / 'man1',
+  )
+  custom_target(
+    output: 'incan.bash',
+    command: [incan, 'completion'],
+    capture: true,
+    install: true,
+    install_dir: get_option('datadir') / 'bash-completion/completions',
+  )
+endif

@@ -34,6 +34,7 @@ vm_sources = files(
   'values/marshal.cpp',
   'values/store.cpp',
   'values/strings.cpp',
+  'live_program.cpp',
   'vm.cpp',
 )
 

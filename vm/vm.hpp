@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <chrono>
 #include <cstddef>
 #include <optional>
@@ -38,6 +39,7 @@ struct Limits {
 };
 
 class ProviderPort;
+class Watcher;
 
 struct Options {
   /// Whether to fill `Outcome::result`, which runs the result's `__str__` if it has one.
@@ -49,6 +51,7 @@ struct Options {
   /// Whether sleeping takes no real time. The program cannot tell, since tasks run on a virtual clock.
   bool skip_waits = false;
   ProviderPort* providers = nullptr;  ///< Without one, a program that has effects besides printing is refused.
+  Watcher* watcher = nullptr;         ///< A run without one pays nothing for the possibility.
 };
 
 struct TraceFrame {
@@ -56,6 +59,18 @@ struct TraceFrame {
   std::string file;  ///< Empty for generated code.
   incnsem::Location location;
   size_t repeats = 1;  ///< How many times in a row this frame stood in the trace.
+};
+
+/// Looks at a running program from time to time, and may stop it.
+class Watcher {
+ public:
+  virtual ~Watcher() = default;
+  /// The stack is as in a traceback. A message ends the run with that failure, which the program cannot catch.
+  virtual std::optional<std::string> inspect(const std::vector<TraceFrame>& stack) = 0;
+
+  /// Any thread may set this. The machine calls `inspect` at its next call or loop turn, and then clears it.
+  std::atomic<bool> due = false;
+  bool at_every_instruction = false;  ///< Answers `due` sooner, and runs more slowly.
 };
 
 struct Failure {

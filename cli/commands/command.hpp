@@ -42,10 +42,19 @@ struct Command {
   int (*perform)(const Arguments&, const driver::Console&) = nullptr;
 };
 
+/// In the order that help lists them.
+std::span<const Command> all_commands();
+
 Command run_command();
 Command check_command();
 Command build_command();
 Command explain_command();
+Command test_command();
+Command repl_command();
+Command new_command();
+Command init_command();
+Command manual_command();
+Command completion_command();
 Command inspect_backend_selection_command();
 Command inspect_evidence_command();
 Command vm_replay_command();

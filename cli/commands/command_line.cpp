@@ -21,17 +21,6 @@ constexpr Flag kGlobalFlags[] = {
     {"no-banner"},
 };
 
-std::string_view long_name(const Flag& flag) { return flag.name.substr(0, flag.name.find(',')); }
-
-std::vector<Flag> flags_of(const Command* command) {
-  std::vector<Flag> flags;
-  if (command) {
-    for (const auto group : command->flags) flags.insert(flags.end(), group.begin(), group.end());
-  }
-  flags.insert(flags.end(), std::begin(kGlobalFlags), std::end(kGlobalFlags));
-  return flags;
-}
-
 std::string see_help(const Command* command) {
   return fmt::format("see `incan {}{}--help`", command ? command->name : "", command ? " " : "");
 }
@@ -148,6 +137,20 @@ std::string flags_help(const Command* command) {
 }
 
 }  // namespace
+
+std::string_view long_name(const Flag& flag) { return flag.name.substr(0, flag.name.find(',')); }
+
+std::vector<Flag> flags_of(const Command* command) {
+  std::vector<Flag> flags;
+  if (command) {
+    for (const auto group : command->flags) flags.insert(flags.end(), group.begin(), group.end());
+  }
+  for (const Flag& global : kGlobalFlags) {
+    // `init --version` gives the project's.
+    if (std::ranges::count(flags, long_name(global), long_name) == 0) flags.push_back(global);
+  }
+  return flags;
+}
 
 std::vector<std::string> Arguments::values(std::string_view flag) const {
   const auto found = flags.find(flag);

@@ -1,6 +1,8 @@
 #include "cli/commands/execution_flags.hpp"
 #include "cli/commands/shared_flags.hpp"
 #include "cli/driver/native/legacy.hpp"
+#include "cli/driver/profile.hpp"
+#include "receipts/support/files.hpp"
 
 namespace incan::cli {
 namespace {
@@ -8,9 +10,15 @@ namespace {
 constexpr Flag kRunFlags[] = {
     {"command,c", "CODE", "run CODE in place of a file; statements need no `main` around them"},
     {"backend", "legacy|replacement", "the backend (default: replacement, the VM)"},
+    {"profile", "", "print the time taken by each function and line to stderr"},
+    {"profile-output", "PATH", "profile, and also write folded stacks for a flame graph"},
 };
 
 int run(const Arguments& arguments, const driver::Console& console) {
+  const bool is_profiled = arguments.has("profile") || arguments.has("profile-output");
+  if (is_profiled && backend_of(arguments) == receipts::Backend::Legacy) {
+    throw driver::CommandError("only a run on the VM can be profiled", "leave out `--backend legacy`");
+  }
   driver::Input input = input_of(arguments);
   input.code = arguments.value("command");
   if (input.code && !arguments.operands.empty()) throw driver::CommandError("give either FILE or `-c CODE`, not both");
@@ -30,11 +38,18 @@ int run(const Arguments& arguments, const driver::Console& console) {
   const auto linked = session.link(analysis->program, options);
   if (!linked) return refuse(session, console);
   console.complain(session.stale_packages());
+  std::optional<driver::Profile> profile;
+  if (is_profiled) flags.options.watcher = &profile.emplace().watcher();
   const vm::Outcome outcome = driver::run_unwitnessed(linked->module, flags, console);
   if (options.validate_ir && outcome.leaked_values > 0) {
     throw std::logic_error("values left alive after the run: " + std::to_string(outcome.leaked_values));
   }
-  return conclude(outcome, session.sources(), console);
+  const int status = conclude(outcome, session.sources(), console);
+  if (profile) console.complain(profile->report(session.sources()));
+  if (const auto path = arguments.value("profile-output"); path && profile) {
+    write_file_atomically(*path, profile->folded_stacks());
+  }
+  return status;
 }
 
 }  // namespace

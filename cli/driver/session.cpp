@@ -64,6 +64,7 @@ std::optional<Analysis> Session::analyse(const Input& input) {
   const auto workspace = open(input, input.native ? Need::NativeLibrary : Need::Bytecode);
   if (!workspace) return std::nullopt;
   if (input.text) return analyse_text(*workspace, input.path, *input.text, diagnostics_);
+  if (input.load_entry) return analyse_text(*workspace, {}, {}, diagnostics_);
   if (input.code) return analyse_text(*workspace, "<code>", complete_snippet(*input.code), diagnostics_);
   const auto path = is_folder(input.path) ? main_script(workspace->manifest) : input.path;
   if (path) return analyse_file(*workspace, *path, diagnostics_);
@@ -123,7 +124,7 @@ std::optional<Session::Workspace> Session::open(const Input& input, Need need) {
   if (!dependencies) return std::nullopt;
   packages_ = std::move(dependencies->catalog);
   stale_packages_ = std::move(dependencies->warnings);
-  return Workspace{std::move(*manifest), std::move(*project), input.on_checked, input.native};
+  return Workspace{std::move(*manifest), std::move(*project), &input};
 }
 
 std::optional<Analysis> Session::analyse_file(const Workspace& workspace, const std::string& path,
@@ -141,16 +142,18 @@ std::optional<Analysis> Session::analyse_file(const Workspace& workspace, const 
 std::optional<Analysis> Session::analyse_text(const Workspace& workspace, std::string path, std::string text,
                                               Diagnostics& diagnostics) {
   modules::ModuleLoader loader(sources_, diagnostics, workspace.project);
-  const modules::ModuleId entry = loader.add_entry(std::move(path), std::move(text));
+  const modules::ModuleId entry = workspace.input->load_entry ? workspace.input->load_entry(loader)
+                                                              : loader.add_entry(std::move(path), std::move(text));
   const auto library = check::check_program(loader, entry, diagnostics);
   if (diagnostics.error_count() > 0) return std::nullopt;
-  if (workspace.on_checked) workspace.on_checked(library->program());
+  if (workspace.input->on_checked) workspace.input->on_checked(library->program());
 
   imported_packages_ = packages_of(library->program());
   const FileId file = loader[entry].file;
   auto entry_fault = entry_fault_of(library->program(), sources_[file].path);
   if (entry_fault) library->program().main = {};
-  library->program().has_hosts = !workspace.native;
+  library->program().has_hosts = !workspace.input->native;
+  if (workspace.input->choose_roots) workspace.input->choose_roots(library->program());
   auto program = mono::monomorphize(*library, diagnostics);
   if (!program || diagnostics.error_count() > 0) return std::nullopt;
   emit::infer_ownership(*program);

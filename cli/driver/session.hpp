@@ -24,6 +24,9 @@ struct Input {
   std::optional<std::string> text;                      ///< Stands in for what the file at `path` holds.
   std::function<void(const sem::Program&)> on_checked;  ///< Sees the declarations, if they have no errors.
   bool native = false;  ///< For the legacy backend, which takes the whole of each package.
+  /// For a command that puts the program together itself: makes its entry module, and says which code is to be run.
+  std::function<modules::ModuleId(modules::ModuleLoader&)> load_entry;
+  std::function<void(sem::Program&)> choose_roots;
 };
 
 /// Why a program that checks cannot be started.
@@ -66,8 +69,7 @@ class Session {
   struct Workspace {
     modules::Manifest manifest;
     modules::Project project;
-    std::function<void(const sem::Program&)> on_checked;
-    bool native = false;
+    const Input* input = nullptr;
   };
 
   std::optional<Workspace> open(const Input& input, Need need);

@@ -41,18 +41,6 @@ size_t calls_in(const Run& run) {
   return calls * run.turns;
 }
 
-std::string source_line(const vm::TraceFrame& frame, const SourceMap& sources) {
-  for (size_t index = 0; index < sources.size(); ++index) {
-    if (sources[FileId(index)].path != frame.file) continue;
-    std::string_view line = sources.line(FileId(index), frame.location.line);
-    line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
-    if (line.empty()) return {};  // A package's generic code keeps its positions, but not its text.
-    if (line.size() <= kLongestLine) return fmt::format("    {}\n", line);
-    return fmt::format("    {}...\n", line.substr(0, valid_utf8_prefix(line.substr(0, kLongestLine))));
-  }
-  return {};
-}
-
 std::string repetition(size_t frames, size_t turns) {
   if (turns == 1) return {};
   const std::string subject = frames == 1 ? "frame above repeats" : fmt::format("{} frames above repeat", frames);
@@ -74,6 +62,18 @@ std::string render_run(const Run& run, const SourceMap& sources) {
 }
 
 }  // namespace
+
+std::string source_line(const vm::TraceFrame& frame, const SourceMap& sources) {
+  for (size_t index = 0; index < sources.size(); ++index) {
+    if (sources[FileId(index)].path != frame.file) continue;
+    std::string_view line = sources.line(FileId(index), frame.location.line);
+    line.remove_prefix(std::min(line.find_first_not_of(" \t"), line.size()));
+    if (line.empty()) return {};  // A package's generic code keeps its positions, but not its text.
+    if (line.size() <= kLongestLine) return fmt::format("    {}\n", line);
+    return fmt::format("    {}...\n", line.substr(0, valid_utf8_prefix(line.substr(0, kLongestLine))));
+  }
+  return {};
+}
 
 std::string render_traceback(Frames frames, const SourceMap& sources) {
   if (frames.empty()) return {};

@@ -9,6 +9,7 @@
 #include "compiler/check/names.hpp"
 #include "compiler/check/operators.hpp"
 #include "compiler/check/type_names.hpp"
+#include "compiler/rules/rules.hpp"
 
 namespace incan::check {
 namespace {
@@ -87,6 +88,26 @@ ExprId assert_variant(BodyContext& cx, const ast::Stmt& statement, const ast::Ex
                      value, span);
 }
 
+/// Keeps both sides of the comparison in `setup`, and adds them to the failure's message.
+void show_operands(BodyContext& cx, ExprId comparison, ExprId failed, Exprs& setup) {
+  if (cx.tree[comparison].kind == ExprKind::Primitive && cx.tree[comparison].op == ir::Op::Not) {
+    comparison = cx.tree[comparison].operands[0];
+  }
+  sem::Expr& node = cx.tree[comparison];
+  const auto has_text = [&](ExprId side) { return rules::supports(cx.program, cx.type_of(side), sem::Derive::Debug); };
+  if ((node.kind != ExprKind::Primitive && node.kind != ExprKind::Call) || node.operands.size() != 2 ||
+      !std::ranges::all_of(node.operands, has_text)) {
+    return;
+  }
+  Exprs pieces = cx.tree[failed].operands;
+  for (ExprId& side : node.operands) {
+    side = cx.tree.hold(side, setup);
+    pieces.push_back(cx.tree.text(pieces.size() == 1 ? "\n  left:  " : "\n  right: ", node.span));
+    pieces.push_back(call_operation(cx, "debug", {cx.tree[side].type}, {side}, node.span));
+  }
+  cx.tree[failed].operands = {cx.tree.primitive(ir::Op::Concat, sem::kStr, node.span, std::move(pieces))};
+}
+
 }  // namespace
 
 ExprId check_assert(BodyContext& cx, const ast::Stmt& statement) {
@@ -98,11 +119,19 @@ ExprId check_assert(BodyContext& cx, const ast::Stmt& statement) {
   if (const ExprId variant = is(ast::Operator::Is) ? assert_variant(cx, statement, test) : ExprId()) {
     return variant;
   }
-  const ExprId failed = cx.tree.negation(check_condition(cx, statement.value));
-  return cx.tree.when(failed, failure(cx, statement, "assertion_failure",
-                                      is(ast::Operator::Equal)      ? "left != right"
-                                      : is(ast::Operator::NotEqual) ? "left == right"
-                                                                    : ""));
+  const ExprId condition = check_condition(cx, statement.value);
+  const ExprId failed = failure(cx, statement, "assertion_failure",
+                                is(ast::Operator::Equal)      ? "left != right"
+                                : is(ast::Operator::NotEqual) ? "left == right"
+                                                              : "");
+  Exprs statements;
+  const bool compares =
+      test.kind == ast::ExprKind::Binary && test.op >= ast::Operator::Equal && test.op <= ast::Operator::GreaterEqual;
+  if (compares && cx.context.loader.is_testing()) {
+    show_operands(cx, condition, failed, statements);
+  }
+  statements.push_back(cx.tree.when(cx.tree.negation(condition), failed));
+  return statements.size() == 1 ? statements[0] : cx.tree.block(std::move(statements), statement.span);
 }
 
 }  // namespace incan::check

@@ -5,6 +5,7 @@
 #include "compiler/check/application.hpp"
 #include "compiler/check/declarations.hpp"
 #include "compiler/check/finish.hpp"
+#include "compiler/check/interactive.hpp"
 #include "compiler/check/scopes.hpp"
 #include "compiler/check/tasks.hpp"
 #include "compiler/check/type_names.hpp"
@@ -65,6 +66,7 @@ class Checker final : public CheckedModules {
     for (const ModuleId module : order_) {
       schedule_initializers(module);
     }
+    const GlobalId last_input = check_inputs(context_, order_);
     for (size_t i = 0; i < program().functions.size(); ++i) {
       if (!context_.is_standard(program().functions[FunctionId(i)].module)) {
         check_body(context_, FunctionId(i));
@@ -74,12 +76,18 @@ class Checker final : public CheckedModules {
       program().main = synchronous_entry(context_, main.functions[0]);
     }
     rules::check_program(*this, context_.diagnostics);
+    if (last_input) {
+      program().initialization.push_back(last_input);
+    }
   }
 
  private:
   /// Lists the user's modules, each after those that it imports.
   void visit(ModuleId module) {
     if (program().is_own(module) && visited_.insert(module).second) {
+      if (const modules::ModuleId previous = context_.loader[context_.scopes[module].source].previous_input) {
+        visit(enter_module(context_, previous));
+      }
       for (const ModuleId imported : resolve_imports(context_, module)) {
         visit(imported);
       }

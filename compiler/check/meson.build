@@ -18,6 +18,7 @@ compiler_sources += files(
   'finish.cpp',
   'globals.cpp',
   'inference.cpp',
+  'interactive.cpp',
   'iteration.cpp',
   'literals.cpp',
   'members.cpp',

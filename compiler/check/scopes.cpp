@@ -7,6 +7,7 @@
 
 #include "compiler/archive/reader.hpp"
 #include "compiler/check/declarations.hpp"
+#include "compiler/check/interactive.hpp"
 
 namespace incan::check {
 namespace {
@@ -322,6 +323,7 @@ ModuleId enter_module(Context& context, modules::ModuleId source) {
   for (const ast::Import& import : declarations.imports) {
     bind_import(context, module, import);
   }
+  inherit_names(context, module);
   return module;
 }
 

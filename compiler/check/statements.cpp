@@ -11,7 +11,6 @@
 #include "compiler/check/iteration.hpp"
 
 namespace incan::check {
-namespace {
 
 void check_statements(BodyContext& cx, std::span<const ast::StmtId> statements, Exprs& out) {
   for (const ast::StmtId id : statements) {
@@ -37,6 +36,8 @@ void check_statements(BodyContext& cx, std::span<const ast::StmtId> statements, 
     }
   }
 }
+
+namespace {
 
 /// Whether the last statement of a function is an expression that gives its result.
 bool gives_result(const ast::Module& syntax, const ast::Stmt& last) {

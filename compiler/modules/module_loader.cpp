@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "compiler/modules/test_declarations.hpp"
 #include "compiler/stdlib/embedded.hpp"
 #include "compiler/syntax/parser.hpp"
 #include "receipts/support/files.hpp"
@@ -125,12 +126,32 @@ ModuleId ModuleLoader::add_entry(std::string path, std::string text) {
   return by_location_[location] = add("main", {std::move(path), std::move(text)});
 }
 
+ModuleId ModuleLoader::add_input(std::string path, std::string text, ModuleId previous) {
+  if (project_.source_root.empty()) project_.source_root = ".";
+  const FileId file = sources_.add({path, std::move(text)});
+  syntax::ParsedFile parsed = syntax::parse(sources_, file, diagnostics_, syntax::TopLevelStatements::Allowed);
+  return modules_.add({.path = std::move(path),
+                       .directory = ".",
+                       .file = file,
+                       .has_syntax_errors = parsed.has_syntax_errors,
+                       .syntax = std::move(parsed.module),
+                       .interactive = true,
+                       .previous_input = previous,
+                       .statements = std::move(parsed.statements)});
+}
+
+void ModuleLoader::prepare_for_tests(const std::map<std::string, std::string>& harnesses) {
+  testing_ = true;
+  for (const auto& [path, text] : harnesses) harnesses_[location_of(path)] = text;
+}
+
 ModuleId ModuleLoader::resolve(ModuleId importer, const ast::Import& import, std::span<const ast::Name> segments) {
   if (segments.empty()) return {};
   const Module& from = modules_[importer];
   if (import.root == ast::ImportRoot::Nearby && segments[0].text == "std") {
     const std::string name = join(segments.subspan(1), '.');
-    return is_internal(name) && !from.standard ? ModuleId() : standard(name);
+    const bool may_use_internals = from.standard || (testing_ && name == "core.fixtures");
+    return is_internal(name) && !may_use_internals ? ModuleId() : standard(name);
   }
   if (from.standard) return {};
   switch (import.root) {
@@ -178,6 +199,8 @@ ModuleId ModuleLoader::standard_child(ModuleId parent, std::string_view name) {
 }
 
 ModuleId ModuleLoader::add(std::string name, SourceFile file) {
+  const bool includes_tests = testing_ && name == "main";
+  if (testing_ && !file.standard) file.text += harnesses_[location_of(file.path)];
   const FileId id = sources_.add(std::move(file));
   syntax::ParsedFile parsed = syntax::parse(sources_, id, diagnostics_);
   auto gates = gates_of(parsed.module);
@@ -189,6 +212,8 @@ ModuleId ModuleLoader::add(std::string name, SourceFile file) {
                                         .has_syntax_errors = parsed.has_syntax_errors,
                                         .syntax = std::move(parsed.module),
                                         .gates = std::move(gates)});
+  if (includes_tests) include_inline_tests(modules_[module].syntax);
+  if (!modules_[module].standard) set_markers_aside(modules_[module]);
   refuse_outside_reexports(modules_[module], project_.source_root, diagnostics_);
   return module;
 }

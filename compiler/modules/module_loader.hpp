@@ -21,6 +21,12 @@ struct Module {
   /// Its `declarations` include those of the active features; `gated` keeps only the inactive blocks.
   ast::Module syntax;
   std::map<std::string_view, std::vector<std::string>> gates;  ///< The features that each gated public name needs.
+  /// The `std.testing` decorators of each function, by the span of its name. They are no longer in `syntax`.
+  std::map<Span, std::vector<ast::ExprId>> markers;
+  /// An input of an interactive session, which may have statements, and sees the names of the input before it.
+  bool interactive = false;
+  ModuleId previous_input;
+  ast::Block statements;
 };
 
 /// A library as the compiler reads it.
@@ -61,6 +67,11 @@ class ModuleLoader {
   ModuleId add_library_file(const std::string& path);
   /// A module of a package, which has no source.
   ModuleId add_published(std::string name) { return modules_.add({.path = std::move(name)}); }
+  /// An input of an interactive session. `path` is also its name.
+  ModuleId add_input(std::string path, std::string text, ModuleId previous);
+  /// Loads for `incan test`: the entry includes its `module tests:`, and each of these files ends with the text given.
+  void prepare_for_tests(const std::map<std::string, std::string>& harnesses);
+  bool is_testing() const { return testing_; }
   /// The module that `segments` name, starting where `import` does. No id, and no report, if there is none.
   ModuleId resolve(ModuleId importer, const ast::Import& import, std::span<const ast::Name> segments);
   /// `name` is "math", "core.list", or empty for `std` itself. No id if there is none.
@@ -85,6 +96,8 @@ class ModuleLoader {
   Arena<ModuleId, Module> modules_;
   std::map<std::string, ModuleId, std::less<>> by_location_;  ///< By canonical path, or by `<std.name>`.
   std::set<std::string> names_;
+  bool testing_ = false;
+  std::map<std::string, std::string> harnesses_;  ///< By canonical path.
 };
 
 }  // namespace incan::modules

@@ -55,6 +55,7 @@ class CaptureCheck {
     const std::map<ExprId, ExprId> captures = captures_of(map);
     std::map<LocalId, Carrier> holders;
     for (ExprId expr : map.nodes()) {
+      if (map[expr].implicit && map.local_of(expr)) continue;
       Carrier carrier{expr};
       if (const auto closure = captures.find(expr); closure != captures.end()) {
         carrier.capture = closure->second;
@@ -132,7 +133,8 @@ class CaptureCheck {
       return stores ? "it would be stored in a collection" : "";
     }
     if (is_standard(program, callee)) return "";
-    if (callee.module != map.function.module) return fmt::format("`{}` is in another module", callee.name);
+    if (!is_same_module(program, callee.module, map.function.module))
+      return fmt::format("`{}` is in another module", callee.name);
     if (std::string reason = why_not_specialised(program, id); !reason.empty()) return reason;
     const auto body = maps_.find(id);
     if (body == maps_.end() || (!parameter.is_mut && only_calls(*body->second, position))) return "";

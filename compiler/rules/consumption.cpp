@@ -211,6 +211,7 @@ class ConsumptionCheck {
   }
 
   void use(ExprId read) {
+    if (map_[read].implicit) return;
     const auto found = flow_.consumers.find(map_.local_of(read));
     if (found == flow_.consumers.end() || !reported_.insert(found->first).second) return;
     const ExprId consumer = found->second;

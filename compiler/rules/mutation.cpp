@@ -79,7 +79,7 @@ class MutationCheck {
   void check_rebinding(const Global& global) {
     if (global.kind != GlobalKind::Static) {
       report_constant(global);
-    } else if (global.module != map_.function.module) {
+    } else if (!is_same_module(map_.program, global.module, map_.function.module)) {
       report(fmt::format("cannot assign to imported static `{}`", global.name))
           .relate(global.span, "declared here")
           .hint(fmt::format("only `{}` may assign to it; give that module a `pub` function that does",

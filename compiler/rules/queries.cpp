@@ -12,6 +12,10 @@ bool is_from_core(const Program& program, const Function& function, std::string_
   return is_standard(program, function) && path.starts_with(kCore) && path.substr(kCore.size()) == module;
 }
 
+bool is_same_module(const Program& program, ModuleId a, ModuleId b) {
+  return a == b || (program.modules[a].path.starts_with('<') && program.modules[b].path.starts_with('<'));
+}
+
 bool is_trait_method(const Program& program, const Function& function) {
   return function.owner && program.decls[function.owner].kind == DeclKind::Trait &&
          function.kind != FunctionKind::Generated;

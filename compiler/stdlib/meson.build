@@ -19,6 +19,7 @@ stdlib_modules = files(
   'core/comparing.incn',
   'core/dict.incn',
   'core/encodings.incn',
+  'core/fixtures.incn',
   'core/float.incn',
   'core/formatting.incn',
   'core/host.incn',

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "compiler/syntax/grammar.hpp"
 #include "compiler/syntax/habits.hpp"
 #include "compiler/syntax/lexer.hpp"
@@ -151,9 +153,15 @@ class TopLevel {
   bool refused_statement_ = false;
 };
 
+bool at_declaration(const Parser& p) {
+  constexpr Tok kStarts[] = {Tok::At,    Tok::Pub,  Tok::Import, Tok::From,    Tok::Model, Tok::Class,
+                             Tok::Trait, Tok::Enum, Tok::Type,   Tok::Newtype, Tok::Const, Tok::Static};
+  return at_function(p) || std::ranges::count(kStarts, p.peek().kind) != 0;
+}
+
 }  // namespace
 
-ParsedFile parse(const SourceMap& sources, FileId file, Diagnostics& diagnostics) {
+ParsedFile parse(const SourceMap& sources, FileId file, Diagnostics& diagnostics, TopLevelStatements statements) {
   const SourceFile& source = sources[file];
   ParsedFile parsed;
   FileErrors errors(diagnostics);
@@ -163,7 +171,14 @@ ParsedFile parse(const SourceMap& sources, FileId file, Diagnostics& diagnostics
     parser.declarations = &parsed.module.declarations;
     parser.standard = parser.async_enabled = source.standard;
     TopLevel top_level(parser);
-    parse_lines(parser, [&] { top_level.declaration(); });
+    // An earlier input may have imported `std.async`.
+    if (statements == TopLevelStatements::Allowed) parser.async_enabled = true;
+    parse_lines(parser, [&] {
+      if (statements == TopLevelStatements::Refused || at_declaration(parser)) return top_level.declaration();
+      const size_t failures = parser.failures();
+      const ast::StmtId statement = parse_statement(parser);
+      if (parser.failures() == failures) parsed.statements.push_back(statement);
+    });
     parsed.has_syntax_errors = errors.malformed();
   } catch (const FileAbandoned&) {
     parsed.has_syntax_errors = true;

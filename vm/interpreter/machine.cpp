@@ -36,6 +36,7 @@ Failure::Kind failure_kind(Raised::Kind kind) {
 Machine::Machine(const incnsem::Module& module, Writer& out, Writer& err, const Options& options)
     : store(module.types),
       meter(options.limits),
+      watcher(options.watcher),
       task_observer(options.task_observer),
       skip_waits(options.skip_waits),
       providers(options.providers),
@@ -63,6 +64,17 @@ Machine::Machine(const incnsem::Module& module, Writer& out, Writer& err, const 
       }
     }
   }
+}
+
+void Machine::grow() {
+  store.add_layouts(module_.types);
+  for (size_t index = statics_.size(); index < module_.statics.size(); ++index) {
+    StaticCell& added = statics_.emplace_back();
+    added.words.resize(store.layout(module_.statics[index].type).size / kWord);
+    added.lent_to_calls = true;  // Code that comes later may lend it.
+  }
+  constants_.resize(module_.constants.size());
+  routines_.resize(module_.functions.size());
 }
 
 std::optional<Failure> Machine::call(incnsem::FunctionId id, Address argument, std::vector<Word>& result) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -32,6 +33,8 @@ class Machine {
   /// function's value.
   std::optional<Failure> call(incnsem::FunctionId id, Address argument, std::vector<Word>& result);
   std::optional<Failure> initialize_statics();
+  /// Takes in what was appended to the module since.
+  void grow();
   /// Releases statics and constants, and counts the heap values that remain.
   size_t shut_down();
 
@@ -57,6 +60,7 @@ class Machine {
   Address stack_limit = nullptr;
   Store store;
   Meter meter;
+  Watcher* watcher;
   /// The message of the failure that the last catching call caught, until the call's next op takes it.
   std::optional<std::string> caught;
   TaskObserver* task_observer;
@@ -75,7 +79,7 @@ class Machine {
   size_t max_call_depth_;
   size_t stack_bytes_;
   std::unique_ptr<std::byte[]> stack_;
-  std::vector<StaticCell> statics_;
+  std::deque<StaticCell> statics_;
   std::vector<Object*> constants_;
   std::vector<std::unique_ptr<Routine>> routines_;
   std::map<const Op*, Routine*> routines_by_code_;

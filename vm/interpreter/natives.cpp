@@ -1,6 +1,7 @@
 #include "vm/interpreter/natives.hpp"
 
 #include "vm/interpreter/machine.hpp"
+#include "vm/interpreter/unwinder.hpp"
 #include "vm/values/equality.hpp"
 #include "vm/values/lists.hpp"
 #include "vm/values/strings.hpp"
@@ -180,6 +181,14 @@ void take_caught(const Op& op, Address frame, Machine& machine) {
 }
 
 void fail(const Op& op, Address frame, Machine&) { raise(at<String*>(frame, op.b)->view()); }
+
+void watch(const Op&, Address, Machine& machine) {
+  Watcher& watcher = *machine.watcher;
+  if (!watcher.due.load(std::memory_order_relaxed)) return;
+  const std::optional<std::string> stop = watcher.inspect(traceback(machine));
+  watcher.due = false;
+  if (stop) raise(*stop, Raised::Kind::Stopped);
+}
 
 }  // namespace natives
 }  // namespace incan::vm

@@ -53,6 +53,8 @@ void charge(const Op& op, Address frame, Machine& machine);
 /// The `Option[str]` of a catching call.
 void take_caught(const Op& op, Address frame, Machine& machine);
 void fail(const Op& op, Address frame, Machine& machine);
+/// Lets the machine's watcher inspect it, if that is due.
+void watch(const Op& op, Address frame, Machine& machine);
 
 }  // namespace natives
 }  // namespace incan::vm

@@ -41,6 +41,7 @@ class Threader {
     while (position_ < code_.size()) {
       start_instruction();
       if (context_.machine.meter.is_on()) charge_stretch();
+      if (is_watched()) assembler_.emit_native(natives::watch, {});
       const Instruction& instruction = code_[position_++];
       thread_instruction(instruction);
       update_known_variants(instruction);
@@ -96,6 +97,11 @@ class Threader {
     uint32_t end = position_ + 1;
     while (end < code_.size() && plan_.jumps_to[end] == 0) ++end;
     assembler_.emit_native(natives::charge, {.c = field(end - position_)});
+  }
+
+  bool is_watched() const {
+    const Watcher* watcher = context_.machine.watcher;
+    return watcher != nullptr && (watcher->at_every_instruction || position_ == 0 || plan_.jumps_to[position_] > 0);
   }
 
   /// The next instruction, if only the one before it leads there.

@@ -131,6 +131,7 @@ struct Raised {
     MissingHost,
     Denied,
     Provider,
+    Stopped,  ///< By a watcher.
   };
   std::string message;
   Kind kind = Kind::Catchable;

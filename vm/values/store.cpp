@@ -1,5 +1,7 @@
 #include "vm/values/store.hpp"
 
+#include <utility>
+
 #include "vm/interpreter/routine.hpp"
 #include "vm/values/cells.hpp"
 
@@ -31,6 +33,10 @@ void retain_items(const Layout& collection, Address items, size_t count) {
 }
 
 Store::Store(const incnsem::TypeTable& types) : layouts_(lay_out(types)) {}
+
+void Store::add_layouts(const incnsem::TypeTable& types) {
+  if (types.size() != layouts_.size()) earlier_layouts_.push_back(std::exchange(layouts_, lay_out(types)));
+}
 
 void Store::release_enums(const Shape& shape, Address value) {
   for (const auto& [offset, layout] : shape.enums) release(layout->variant_at(value + offset).shape, value + offset);

@@ -28,6 +28,8 @@ class Store {
 
   const Layout& layout(TypeId id) const { return layouts_[id.index]; }
   const Layout& layout_of(const Object* object) const { return layouts_[object->type]; }
+  /// Lays out the types that the table has gained.
+  void add_layouts(const incnsem::TypeTable& types);
   Heap& heap() { return heap_; }
 
   /// An object with a count of one, and `extra` bytes after its header. The caller fills in the rest.
@@ -83,6 +85,7 @@ class Store {
 
   Heap heap_;
   std::vector<Layout> layouts_;
+  std::vector<std::vector<Layout>> earlier_layouts_;  ///< Threaded code may still point to them.
   unsigned destroy_depth_ = 0;
   std::vector<Object*> deferred_;  ///< Dead objects that lay too deep to free by recursion.
   std::vector<Object*> kept_;

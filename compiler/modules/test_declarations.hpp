@@ -1,0 +1,18 @@
+#pragma once
+
+#include "compiler/modules/module_loader.hpp"
+
+// What `std.testing` adds to a module's syntax: markers, fixtures and the `module tests:` block.
+namespace incan::modules {
+
+/// The name in `std.testing` that a name, a member or the callee of a call refers to; empty if it is anything else.
+std::string_view testing_name(const ast::Module& syntax, ast::ExprId expression);
+
+/// Adds the declarations of `module tests:` to the module's own.
+void include_inline_tests(ast::Module& syntax);
+
+/// Moves the decorators that only the test runner reads to `Module::markers`, and makes each fixture that yields a
+/// generator function.
+void set_markers_aside(Module& module);
+
+}  // namespace incan::modules
