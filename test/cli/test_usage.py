@@ -38,7 +38,7 @@ class Usage(CliTest):
             ("check --format json --format text", "more than once"),
             ("explain", "which code"),
             ("inspect backend-selection", "`--receipt PATH` is required"),
-            ("build --lib", "cannot build libraries"),
+            ("build --lib", "nothing to bake"),
         ]:
             with self.subTest(arguments):
                 self.assertIn(said, self.refusal(*arguments.split()))
