@@ -11,7 +11,9 @@ constexpr Flag kInspectRustFlags[] = {{"runtime", "", "also print the files of t
 
 int inspect_rust(const Arguments& arguments, const driver::Console& console) {
   driver::Session session;
-  auto analysis = session.analyse_runnable(input_of(arguments));
+  driver::Input input = input_of(arguments);
+  input.native = true;
+  auto analysis = session.analyse_runnable(input);
   if (!analysis) return refuse(session, console);
   const auto root = rust::emit(std::move(analysis->program), session.sources(), session.diagnostics());
   if (!root) return refuse(session, console);
