@@ -24,8 +24,9 @@ int inspect_bytecode(const Arguments& arguments, const driver::Console& console)
   driver::Session session;
   auto analysis = session.analyse(input_of(arguments));
   if (!analysis) return refuse(session, console);
-  const auto module = driver::generate_bytecode(analysis->program, session.sources(), codegen_options_of(arguments));
-  console.print(incnsem::disassemble(module));
+  const auto linked = session.link(analysis->program, codegen_options_of(arguments));
+  if (!linked) return refuse(session, console);
+  console.print(incnsem::disassemble(linked->module));
   return 0;
 }
 

@@ -36,6 +36,7 @@ class Running(PackageTest):
         done = self.incan("run", "app")
         self.assertEqual((done.stdout.split()[:4], done.stderr), (["started", "9", "false", "9"], ""))
         self.assertEqual(self.incan("build", "app", "--backend", "replacement").stdout, done.stdout)
+        self.assertIn("function pub::shapes::Square::area", self.incan("inspect", "bytecode", "app").stdout)
 
     def test_only_the_needed_fragments_are_decoded(self) -> None:
         self.shapes()
