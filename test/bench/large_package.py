@@ -31,10 +31,11 @@ def cpu_seconds(command: list[str], folder: Path, expected: str) -> float:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--incan", metavar="PATH", required=True, type=os.path.abspath)
+    parser.add_argument("--incan", metavar="PATH", required=True)
     parser.add_argument("--functions", metavar="N", type=int, default=10_000, help="default: %(default)s")
     parser.add_argument("--runs", metavar="N", type=int, default=5, help="default: %(default)s")
     args = parser.parse_args()
+    incan = os.path.abspath(args.incan)
     called = args.functions // 2
     call = f"\n\ndef main() -> None:\n    println(step_{called}(10))\n"
     library = "".join(FUNCTION.format(n=n) for n in range(args.functions))
@@ -56,9 +57,9 @@ def main() -> None:
         for name, text in files.items():
             (folder / name).parent.mkdir(parents=True, exist_ok=True)
             (folder / name).write_text(text)
-        subprocess.run([args.incan, "build", "--lib", "large"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
+        subprocess.run([incan, "build", "--lib", "large"], cwd=folder, check=True, stdout=subprocess.DEVNULL)
         times = {
-            title: min(cpu_seconds([args.incan, *words], folder, f"{19 * called}\n") for _ in range(args.runs))
+            title: min(cpu_seconds([incan, *words], folder, f"{19 * called}\n") for _ in range(args.runs))
             for title, words in commands.items()
         }
     print(f"One of {args.functions} functions. Best of {args.runs}: CPU time, and its share of the time from source.")

@@ -67,7 +67,7 @@ def discover(path: Path) -> Iterator[Path]:
             yield path
     elif entry_of(path).exists():
         yield path
-    else:
+    elif not (path / "loaf.toml").exists():  # A library has nothing to run.
         for child in sorted(path.iterdir()):
             yield from discover(child)
 

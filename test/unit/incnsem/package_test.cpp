@@ -90,7 +90,8 @@ TEST_CASE("a damaged semantic file is refused, or links to a valid module") {
       Catalog catalog;
       catalog.add(publish(folder.path(), damaged));
       try {
-        CHECK(!verify(link_all(catalog, "sample").module));
+        const Linked linked = link_all(catalog, "sample");
+        CHECK(!verify(linked.module));
       } catch (const PackageError& error) {
         CHECK(error.what() == Contains("package `sample` 1.0.0"));
         ++refused;
