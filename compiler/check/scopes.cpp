@@ -107,6 +107,10 @@ void bind_import(Context& context, ModuleId module, const ast::Import& import) {
   }
 }
 
+bool is_absent(const ast::Path& standard_path) {
+  return standard_path.size() > 1 && std::ranges::count(kAbsentModules, standard_path[1].text) != 0;
+}
+
 void report_missing_module(Context& context, ModuleId importer, const ast::Import& import, const ast::Path& path) {
   Diagnostics& diagnostics = context.diagnostics;
   const auto unsupported = [&](const std::string& what) {
@@ -118,7 +122,7 @@ void report_missing_module(Context& context, ModuleId importer, const ast::Impor
   } else if (import.root == ast::ImportRoot::Rust) {
     unsupported("Rust interop (`rust::`)");
 
-  } else if (is_std(import) && path.size() > 1 && std::ranges::count(kAbsentModules, path[1].text) != 0) {
+  } else if (is_std(import) && is_absent(path)) {
     unsupported(fmt::format("`std.{}`", path[1].text));
   } else {
     diagnostics.report(Code::Import, import.span, fmt::format("there is no module `{}`", dotted(path)))
@@ -191,7 +195,7 @@ Symbol resolve_import(Context& context, ModuleId module, const ast::Import& impo
     }
   }
   const modules::ModuleId holder = item != nullptr || path.size() < 2 ? parent : find(path.size() - 1);
-  if (!holder) {
+  if (!holder || (is_std(import) && is_absent(path))) {
     report_missing_module(context, module, import, is_std(import) && import.path.size() == 1 ? path : import.path);
     return {Kind::Error};
   }
