@@ -132,7 +132,8 @@ bool build(const BuildRequest& request, const Console& console) {
       .portable_name = portable_names(sources, root),
       .started = started,
   };
-  const vm::Outcome outcome = execute(subject, request.execution, console);
+  const vm::Outcome outcome =
+      execute(subject, request.execution, request.program_console ? *request.program_console : console);
   if (outcome.failure) console.complain(describe_failure(*outcome.failure, sources));
   return !outcome.failure;
 }

@@ -17,6 +17,7 @@ struct BuildRequest {
   std::optional<receipts::Backend> backend;  ///< None if the user did not choose.
   bool shadow = false;
   ExecutionFlags execution;
+  const Console* program_console = nullptr;  ///< If the program is not to share the build's own.
   // Only the legacy backend heeds these.
   bool report = false;  ///< Without a path, it goes to stdout.
   bool fallback_given = false;

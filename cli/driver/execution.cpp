@@ -70,6 +70,7 @@ vm::Outcome execute(const Subject& subject, const ExecutionFlags& flags, const C
   options.task_observer = &witness;
   options.providers = &providers;
   vm::Outcome outcome = vm::run(subject.module, witness.out(), witness.err(), options);
+  if (flags.on_outcome) flags.on_outcome(outcome);
   if (outcome.failure) {
     if (flags.receipt && !witness.fatal_receipt().empty()) {
       outcome.failure->message += "\noperation receipt: " + store_alone(store, witness.fatal_receipt() + '\n');
@@ -86,7 +87,9 @@ vm::Outcome execute(const Subject& subject, const ExecutionFlags& flags, const C
                            std::move(facts.ownership_reads),
                            std::move(facts.runtime_requirements)};
   const receipts::Receipt receipt = make_receipt(subject, witness.finish(run));
-  if (flags.receipt) {
+  if (flags.take_receipt) {
+    staged.publish([&] { flags.take_receipt(receipt); });
+  } else if (flags.receipt) {
     staged.publish(
         [&] { write_file_atomically(fmt::format("{}/{}", subject.root, kReceiptPath), receipts::to_json(receipt)); });
   }

@@ -27,6 +27,8 @@ struct ExecutionFlags {
   bool receipt = true;  ///< Without one there is no evidence either, unless a report needs it.
   std::optional<std::string> report_path;
   vm::Options options;
+  std::function<void(const vm::Outcome&)> on_outcome;          ///< Sees it before anything is published.
+  std::function<void(const receipts::Receipt&)> take_receipt;  ///< Gets it in place of `kReceiptPath`.
 };
 
 /// What the compiler said of the functions that ran.

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "compiler/emit/operands.hpp"
@@ -179,12 +180,41 @@ class ExpressionWriter {
                        incnsem::kNoneVariant, incnsem::kSomeVariant);
   }
 
+  /// The operation is a constant, and its arguments are a tuple, one value or the unit.
+  std::string provider_call() {
+    const auto& descriptor = std::get<std::string>(std::get<ir::Constant>(operands_[0]).value);
+    const std::string operation = descriptor.substr(0, descriptor.find(' '));
+    std::string function = operation;
+    std::ranges::replace(function, '.', '_');
+    if (operation != descriptor) throw Untranslatable(fmt::format("a host for the operation `{}`", operation));
+    if (!runtime_providers().contains(function)) throw Untranslatable(fmt::format("the operation `{}`", operation));
+
+    const TypeId given = context_.type_of(operands_[1]);
+    const std::string whole = spell_.view(operands_[1]);
+    std::vector<std::string> spelled;
+    const auto pass = [&](TypeId type, const std::string& place) {
+      spelled.push_back(program_.types.is_managed(type) ? "&" + place : place);
+    };
+    if (kind(given) == TypeKind::Record) {
+      for (const TypeId field : program_.types.variants(given)[0])
+        pass(field, fmt::format("{}.{}", whole, spelled.size()));
+    } else if (kind(given) != TypeKind::Unit) {
+      pass(given, whole);
+    }
+    const std::string call = fmt::format("providers::answer(providers::{}({}))", function, comma_separated(spelled));
+    if (!result_) return call;
+    return fmt::format("{0}.map_or_else(|(code, text)| {1}::V{2}({3}(code, text)), {1}::V{4})", call,
+                       types_.name(result_), incnsem::kErrVariant,
+                       types_.name(program_.types.variants(result_)[incnsem::kErrVariant][0]), incnsem::kOkVariant);
+  }
+
   std::string intrinsic() {
     const auto which = static_cast<Intrinsic>(statement_.index);
+    if (which == Intrinsic::ProviderCall) return provider_call();
     std::string_view name = incnsem::name_of(which);
     if (!runtime_has(which)) throw Untranslatable(fmt::format("the primitive `{}`", name));
     if (which == Intrinsic::ScalarDisplay && first_kind() == TypeKind::Float) name = "float_display";
-    if (which == Intrinsic::ValueEqual || which == Intrinsic::ValueHash) {
+    if (which == Intrinsic::ValueEqual) {
       types_.require_comparable(context_.type_of(operands_[0]));
     } else if (which == Intrinsic::DictFind || which == Intrinsic::DictProbe || which == Intrinsic::DictPush) {
       types_.require_comparable(context_.type_of(operands_[1]));

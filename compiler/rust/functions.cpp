@@ -260,6 +260,7 @@ class FunctionWriter {
 
 std::vector<Refusal> write_function(const ir::Program& program, ir::FunctionId function,
                                     const std::vector<bool>& scoped_types, Types& types, Lines& out) {
+  if (program.functions[function].imported) return {{{}, "the native form of a package's function"}};
   try {
     return FunctionWriter(program, function, scoped_types, types, out).write();
   } catch (const Untranslatable& missing) {

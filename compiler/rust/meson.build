@@ -31,6 +31,10 @@ runtime_modules = files(
   'runtime/lib.rs',
   'runtime/list.rs',
   'runtime/process.rs',
+  'runtime/providers.rs',
+  'runtime/providers/ambient.rs',
+  'runtime/providers/files.rs',
+  'runtime/providers/paths.rs',
   'runtime/real.rs',
   'runtime/text.rs',
 )

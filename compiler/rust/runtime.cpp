@@ -1,7 +1,6 @@
 #include "compiler/rust/runtime.hpp"
 
 #include <algorithm>
-#include <set>
 
 namespace incan::rust {
 namespace {
@@ -13,11 +12,11 @@ constexpr std::string_view kSignatures[] = {
 };
 
 /// Read from the source itself, so that no list can disagree with it.
-std::set<std::string_view> public_intrinsics() {
+std::set<std::string_view> public_functions(std::string_view folder) {
   constexpr std::string_view kMark = "pub fn ";
   std::set<std::string_view> names;
   for (const auto& [module, text] : runtime_modules()) {
-    if (!module.starts_with("intrinsics.")) continue;
+    if (!module.starts_with(folder)) continue;
     for (size_t at = text.find(kMark); at != std::string_view::npos; at = text.find(kMark, at + 1)) {
       const std::string_view rest = text.substr(at + kMark.size());
       names.insert(rest.substr(0, rest.find_first_of("(<, ")));
@@ -39,19 +38,13 @@ std::map<std::string, std::string_view> runtime_files() {
 }
 
 bool runtime_has(incnsem::Intrinsic intrinsic) {
-  static const std::set<std::string_view> kNames = public_intrinsics();
+  static const std::set<std::string_view> kNames = public_functions("intrinsics.");
   return kNames.contains(incnsem::name_of(intrinsic));
 }
 
-std::vector<std::string> runtime_effects() {
-  std::vector<std::string> names;
-  for (size_t index = 0; index < incnsem::intrinsic_count(); ++index) {
-    const auto intrinsic = static_cast<incnsem::Intrinsic>(index);
-    if (incnsem::effect_of(intrinsic) == incnsem::IntrinsicEffect::Effect && runtime_has(intrinsic)) {
-      names.emplace_back(incnsem::name_of(intrinsic));
-    }
-  }
-  return names;
+const std::set<std::string_view>& runtime_providers() {
+  static const std::set<std::string_view> kNames = public_functions("providers.");
+  return kNames;
 }
 
 ArgumentForm argument_form(incnsem::Intrinsic intrinsic, size_t parameter) {

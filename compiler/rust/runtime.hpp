@@ -1,10 +1,10 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <span>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "compiler/stdlib/embedded.hpp"
 #include "incnsem/intrinsics.hpp"
@@ -20,8 +20,8 @@ std::span<const stdlib::EmbeddedModule> runtime_modules();
 std::map<std::string, std::string_view> runtime_files();
 
 bool runtime_has(incnsem::Intrinsic intrinsic);
-/// The names of the intrinsics with effects that it has.
-std::vector<std::string> runtime_effects();
+/// The functions that perform built-in provider operations: `fs_read` for `fs.read`.
+const std::set<std::string_view>& runtime_providers();
 
 /// How the runtime's function takes an argument that it does not consume.
 enum class ArgumentForm : uint8_t {

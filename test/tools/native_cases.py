@@ -9,6 +9,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -17,6 +18,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from language_cases import ROOT, Case, Shortfall, discover, lines_of, require_equal
+from shadow_evidence import without_rustc
 
 BATCH_SIZE = 60
 LACKS = "the legacy backend cannot build this"
@@ -119,6 +121,8 @@ def main() -> int:
     parser.add_argument("--release", action="store_true", help="have rustc optimise, which takes much longer")
     parser.add_argument("--timeout", type=float, default=60, help="seconds for one command")
     options = parser.parse_args()
+    if not shutil.which(options.rustc):
+        return without_rustc()
     paths = [case for path in options.paths for case in discover(path.resolve())]
     cases = [Case(path, options.incan.resolve(), options.timeout, False) for path in paths]
     with tempfile.TemporaryDirectory() as folder:

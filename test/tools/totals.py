@@ -19,7 +19,7 @@ def counts_of(succeeded: bool, output: str) -> tuple[int, int]:
 
 def main() -> int:
     suites = [json.loads(line) for line in Path(sys.argv[1]).read_text().splitlines()]
-    counts = [counts_of(suite["result"] == "OK", suite["stdout"]) for suite in suites]
+    counts = [counts_of(suite["result"] == "OK", suite["stdout"]) for suite in suites if suite["result"] != "SKIP"]
     passed, failed = sum(count[0] for count in counts), sum(count[1] for count in counts)
     print(f"{passed} passed, {failed} failed")
     return 1 if failed or not passed else 0

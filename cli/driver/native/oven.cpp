@@ -113,9 +113,10 @@ Rustc find_rustc() {
 }
 
 receipts::Digests build_unit_inputs() {
+  const std::vector<std::string> providers(rust::runtime_providers().begin(), rust::runtime_providers().end());
   receipts::Digests inputs{
       {"compiler-version", std::string(kVersion)},
-      {"provider-plan", receipts::joined_identity(rust::runtime_effects())},
+      {"provider-plan", receipts::joined_identity(providers)},
       {"rustc-arguments", receipts::joined_identity({receipts::joined_identity(profile_arguments(kDebug)),
                                                      receipts::joined_identity(profile_arguments(kRelease))})},
   };

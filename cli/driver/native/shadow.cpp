@@ -4,13 +4,12 @@
 
 #include <filesystem>
 
-#include "cli/driver/executed_bodies.hpp"
 #include "cli/driver/native/legacy.hpp"
 #include "cli/driver/native/shadow_values.hpp"
 #include "compiler/rust/emitter.hpp"
-#include "incnsem/encoding.hpp"
 #include "receipts/receipt_writer.hpp"
 #include "receipts/support/files.hpp"
+#include "receipts/support/sha256.hpp"
 #include "receipts/support/unicode.hpp"
 
 namespace incan::driver {
@@ -28,20 +27,15 @@ constexpr size_t kLongestQuote = 400;
 
 class CapturingWriter final : public vm::Writer {
  public:
-  CapturingWriter(std::string& bytes, receipts::Stream stream, receipts::EvidenceLog& log)
-      : bytes_(bytes), stream_(stream), log_(log) {}
+  explicit CapturingWriter(std::string& bytes) : bytes_(bytes) {}
 
   std::optional<std::string> write(std::string_view bytes) override {
     bytes_ += bytes;
-    log_.output(stream_, bytes);
-    if (stream_ == receipts::Stream::Stdout) log_.printed_line(bytes.substr(0, bytes.size() - 1));
     return std::nullopt;
   }
 
  private:
   std::string& bytes_;
-  receipts::Stream stream_;
-  receipts::EvidenceLog& log_;
 };
 
 void bind(const ShadowCall& call, const ShadowContext& context) {
@@ -61,36 +55,40 @@ void note_failure(Observation& seen, std::string_view message) {
     seen.obstacle = "failed in a way that has no class: " + debug_quote(message.substr(0, kLongestQuote));
 }
 
-ShadowRoute run_replacement(const ShadowCall& call, const Analysis& analysis, const SourceMap& sources) {
-  ShadowRoute route;
+void note_outcome(ShadowRoute& route, const ShadowCall& call, const vm::Outcome& outcome) {
   Observation& seen = route.observation;
-  ir::Program optimised = analysis.program;
-  incnsem::Module module = generate_bytecode(optimised, sources, {});
-  receipts::StagedRecords records(fs::absolute(analysis.project_root) / ".incan/evidence");
-  receipts::EvidenceLog log(records);
-  CapturingWriter out(seen.stdout_bytes, receipts::Stream::Stdout, log);
-  CapturingWriter err(seen.stderr_bytes, receipts::Stream::Stderr, log);
-  const vm::Outcome outcome = vm::run(module, out, err);
-  if (outcome.failure) {
-    // As a native program does, so that equal failures match.
-    seen.stderr_bytes += outcome.failure->message + '\n';
-    note_failure(seen, outcome.failure->message);
-    route.output_identity = joined_identity({"incan.shadow_comparison.replacement_failure.v0", outcome.failure->message,
-                                             identity_of(seen.stdout_bytes), identity_of(seen.stderr_bytes)});
-    return route;
+  if (!outcome.failure) {
+    seen.outcome = completed_with(call.result, outcome.result);
+    return;
   }
-  seen.outcome = completed_with(call.result, outcome.result);
-  const auto bodies = executed_bodies(analysis.program, optimised, outcome.executed);
+  // As a native program does, so that equal failures match.
+  seen.stderr_bytes += outcome.failure->message + '\n';
+  note_failure(seen, outcome.failure->message);
+  route.output_identity = joined_identity({"incan.shadow_comparison.replacement_failure.v0", outcome.failure->message,
+                                           identity_of(seen.stdout_bytes), identity_of(seen.stderr_bytes)});
+}
+
+/// A replacement build in all but its streams and where its receipt goes.
+ShadowRoute run_replacement(const ShadowCall& call) {
+  ShadowRoute route;
+  std::string complaints;
+  CapturingWriter out(route.observation.stdout_bytes);
+  CapturingWriter err(route.observation.stderr_bytes);
+  CapturingWriter own(complaints);
+  const Console program_console{out, err};
+  BuildRequest request{.input = call.input, .backend = Backend::Replacement, .program_console = &program_console};
+  bool ran = false;
+  request.execution.on_outcome = [&](const vm::Outcome& outcome) {
+    ran = true;
+    note_outcome(route, call, outcome);
+  };
+  request.execution.take_receipt = [&](const receipts::Receipt& made) { route.output_identity = made.output_identity; };
   try {
-    route.output_identity = log.finish({.bytecode_identity = identity_of(incnsem::encode(module)),
-                                        .result = outcome.result,
-                                        .result_type = module.entry.result_type,
-                                        .ownership_reads = ownership_reads(analysis.program, bodies),
-                                        .runtime_requirements = runtime_requirements(analysis.program, bodies)});
-    records.publish([] {});
+    build(request, {own, own});
   } catch (const FileError& error) {
-    seen.obstacle = error.what();
+    route.observation.obstacle = complaints = error.what();
   }
+  if (!ran) throw ShadowObstacle("the replacement route did not run: " + complaints.substr(0, complaints.find('\n')));
   return route;
 }
 
@@ -217,23 +215,20 @@ void store_receipts(ShadowReport& report, const ShadowCall& call, const fs::path
 
 ShadowReport compare(const ShadowCall& call, const ShadowContext& context) {
   ShadowReport report;
-  Session session;
-  std::optional<Analysis> analysis;
+  Observation seen;
   try {
     bind(call, context);
-    analysis = session.analyse(call.input);
-    if (!analysis) throw ShadowObstacle("the call is refused: " + first_error(session));
+    seen = report.replacement.emplace(run_replacement(call)).observation;
   } catch (const ShadowObstacle& obstacle) {
     return {receipts::ShadowUnavailable{obstacle.what()}};
   }
-  const Observation& seen = report.replacement.emplace(run_replacement(call, *analysis, session.sources())).observation;
   try {
     run_legacy(call, context, report);
   } catch (const std::runtime_error& obstacle) {
     report.outcome = receipts::ShadowUnavailable{fmt::format("the legacy route did not run: {}", obstacle.what())};
   }
   if (report.legacy) report.outcome = receipts::judge(seen, report.legacy->observation, call.profile_identity);
-  store_receipts(report, call, fs::absolute(analysis->project_root).lexically_normal() / ".incan/shadow");
+  store_receipts(report, call, fs::absolute(call.project_root).lexically_normal() / ".incan/shadow");
   return report;
 }
 

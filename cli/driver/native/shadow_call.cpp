@@ -18,6 +18,7 @@ struct Signature {
   std::vector<incnsem::Type> parameters;
   size_t required = 0;
   incnsem::Type result;
+  bool is_async = false;
 };
 
 incnsem::Type scalar_of(const sem::Program& program, sem::TypeId id, std::string_view role) {
@@ -43,7 +44,8 @@ Signature signature_of(const sem::Program& program, const std::string& name) {
   if (found.size() > 1) throw ShadowObstacle(fmt::format("`{}` is overloaded", name));
   if (!found[0]->type_params.empty()) throw ShadowObstacle(fmt::format("`{}` is generic", name));
 
-  Signature signature{.result = scalar_of(program, found[0]->result, "the result")};
+  Signature signature{.is_async = bool(found[0]->awaited)};
+  signature.result = scalar_of(program, signature.is_async ? found[0]->awaited : found[0]->result, "the result");
   for (const sem::Parameter& parameter : found[0]->parameters) {
     signature.parameters.push_back(
         scalar_of(program, parameter.type, fmt::format("the parameter `{}`", parameter.name)));
@@ -90,10 +92,13 @@ ShadowCall prepare_call(const ShadowRequest& request) {
 
   const std::string& source = session.sources()[analysis->entry].text;
   ShadowCall call{.input = request.input, .source_identity = identity_of(source), .result = signature.result};
+  call.project_root = analysis->project_root;
   call.profile_identity = receipts::joined_identity(
       {std::string(receipts::kShadowProfileKind), source, request.function, receipts::joined_identity(spellings)});
-  call.input.text = fmt::format("{}\n\ndef main() -> {}:\n    return {}({})\n", source, source_name(call.result),
-                                request.function, rust::comma_separated(expressions));
+  call.input.text =
+      fmt::format("{}\n\n{}def main() -> {}:\n    return {}{}({})\n", source, signature.is_async ? "async " : "",
+                  source_name(call.result), signature.is_async ? "await " : "", request.function,
+                  rust::comma_separated(expressions));
   return call;
 }
 

@@ -27,6 +27,7 @@ struct ShadowCall {
   std::string source_identity;
   std::string profile_identity;
   incnsem::Type result;
+  std::string project_root;
 };
 
 /// Checks the module, the function and the arguments, and runs nothing. Throws ShadowObstacle.

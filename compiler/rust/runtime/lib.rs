@@ -14,6 +14,7 @@ mod integer;
 pub mod intrinsics;
 mod list;
 mod process;
+pub mod providers;
 mod real;
 mod text;
 

@@ -1,10 +1,10 @@
 //! How a program starts and ends.
 
 use std::io::Write;
-use std::process::exit;
-use std::{env, fs, io, thread};
+use std::{env, fs, io, process, thread};
 
 use crate::failure::{out_of_memory, FAILURE_STATUS};
+use crate::providers::remove_temporaries;
 use crate::Depth;
 
 /// Only the pages that are touched cost memory.
@@ -30,6 +30,11 @@ pub fn run(program: fn(Depth)) {
         bytes /= 2;
     }
     out_of_memory()
+}
+
+fn exit(status: i32) -> ! {
+    remove_temporaries();
+    process::exit(status)
 }
 
 pub(crate) fn exit_with_message(message: &str, status: i32) -> ! {

@@ -15,10 +15,6 @@ pub fn value_equal<T: PartialEq>(a: &T, b: &T) -> bool {
     a == b
 }
 
-pub fn value_hash<T: Digest>(value: &T) -> i64 {
-    Digester::of(value) as i64
-}
-
 #[inline]
 pub fn list_push<T>(items: &mut Vec<T>, item: T) {
     items.push(item);
