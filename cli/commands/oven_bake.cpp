@@ -51,11 +51,9 @@ int oven_bake(const Arguments& arguments, const driver::Console& console) {
   const auto baked = bake_project(arguments.value("project").value_or("."), arguments, console);
   if (!baked) return 1;
 
-  // Only a program is ever compiled natively: a library is compiled with its consumer.
+  // A library needs the plans too: `incan shadow` compares its functions, and never publishes one.
   std::string why_not;
-  std::vector<driver::BakedPlan> plans;
-  if (baked->has_main)
-    plans = driver::bake_plans(baked->project_root, {baked->name, baked->version, baked->features}, why_not);
+  const auto plans = driver::bake_plans(baked->project_root, {baked->name, baked->version, baked->features}, why_not);
   if (wants_json(arguments)) {
     console.print(to_json(*baked, plans));
     return 0;
@@ -65,7 +63,7 @@ int oven_bake(const Arguments& arguments, const driver::Console& console) {
     console.print(
         fmt::format("{} the legacy backend's {} plan for {}\n", action_of(plan.reused), plan.profile, plan.target));
   }
-  if (!why_not.empty()) console.print(fmt::format("no plans for the legacy backend: {}\n", why_not));
+  if (baked->has_main && !why_not.empty()) console.print(fmt::format("no plans for the legacy backend: {}\n", why_not));
   return 0;
 }
 

@@ -79,7 +79,8 @@ class Workbench:
         """Every function of the module is named in a `main`, and so is emitted."""
         text = module.read_text(encoding="utf-8")
         uses = "".join(f"    _ = {call.split()[0]}\n" for call, _ in CALL.findall(text))
-        project = self.project({"main.incn": f"{text}\ndef main() -> None:\n{uses}"})
+        keyword = "async def" if "async def" in text else "def"
+        project = self.project({"main.incn": f"{text}\n{keyword} main() -> None:\n{uses}"})
         return set(re.findall(r"intrinsics::(\w+)\(", self.incan("inspect", "rust", cwd=project).stdout))
 
 
