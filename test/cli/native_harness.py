@@ -25,8 +25,8 @@ def joined(*parts: str) -> str:
 def prepared_home() -> "tempfile.TemporaryDirectory[str]":
     """A store with both plans, compiled once for all the tests."""
     home = tempfile.TemporaryDirectory()
-    for flags in ([], ["--release"]):
-        command = [INCAN, "run", "--backend", "legacy", "-c", "pass", *flags]
+    for flags in ("", "--release"):
+        command = [INCAN, "run", "--backend", "legacy", "-c", "pass", *flags.split()]
         subprocess.run(command, cwd=home.name, env={**os.environ, "INCAN_HOME": home.name}, check=True)
     return home
 
