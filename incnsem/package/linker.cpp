@@ -51,6 +51,11 @@ FunctionFragment read_function_fragment(WireReader& in) {
   return fragment;
 }
 
+std::string package_of(const std::string& identity) {
+  const size_t start = identity.starts_with(kPackagePrefix) ? kPackagePrefix.size() : 0;
+  return identity.substr(start, identity.find("::", start) - start);
+}
+
 bool have_one_signature(const Function& a, const Function& b) {
   const size_t count = a.parameters.size();
   return a.parameters == b.parameters && a.result == b.result && a.registers.size() >= count &&
@@ -167,9 +172,11 @@ class Linker {
     }
   }
 
-  Unit& owner_of(const std::string& identity) {
-    const size_t start = identity.starts_with(kPackagePrefix) ? kPackagePrefix.size() : 0;
-    return unit_named(identity.substr(start, identity.find("::", start) - start), '`' + identity + '`');
+  Unit& owner_of(const std::string& identity) { return unit_named(package_of(identity), '`' + identity + '`'); }
+
+  void require_owner(const Unit& importer, const std::string& identity) const {
+    if (catalog_.find(package_of(identity))) return;
+    throw importer.package.error(fmt::format("imports `{}`, which is in none of its dependencies", identity));
   }
 
   template <class Read>
@@ -266,6 +273,7 @@ class Linker {
     if (const auto found = unit.functions.find(id.index); found != unit.functions.end()) return found->second;
     FunctionFragment fragment = decode(unit, Table::Functions, id.index, read_function_fragment);
     if (!fragment.function.is_imported()) return place(unit, id, std::move(fragment), {});
+    require_owner(unit, fragment.function.identity);
     for (TypeId& type : fragment.function.registers) type = load(unit, type);
     fragment.function.result = load(unit, fragment.function.result);
     const FunctionId linked = import_function(std::move(fragment.function), {});
@@ -313,6 +321,7 @@ class Linker {
     Static global = decode(unit, Table::Statics, id.index, read_static);
     global.type = load(unit, global.type);
     if (!global.is_imported()) return place(unit, id, std::move(global), {});
+    require_owner(unit, global.identity);
     const StaticId linked = import_static(global, {});
     return unit.statics[id.index] = linked;
   }
