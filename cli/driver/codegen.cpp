@@ -9,6 +9,7 @@
 #include "compiler/emit/ownership.hpp"
 #include "compiler/ir/validator.hpp"
 #include "compiler/optimize/optimize.hpp"
+#include "compiler/optimize/passes.hpp"
 #include "incnsem/verifier.hpp"
 
 namespace incan::driver {
@@ -21,7 +22,7 @@ void run_passes(ir::Program& program, CodegenOptions options) {
     }
   };
   validate_after("analysis");
-  if (!options.optimize) return;
+  if (!options.optimize) return optimize::keep_required_hosts(program);  // The emitter drops dead code too.
   optimize::optimize(program);
   emit::infer_ownership(program);
   validate_after("optimisation");

@@ -39,6 +39,24 @@ const std::string* descriptor_in(const incnsem::Module& module, const Instructio
   return &std::get<std::string>(module.constants[operand.constant.index].value);
 }
 
+struct CallSite {
+  std::string_view function;
+  incnsem::Location location;
+};
+
+/// The place in the user's code that is nearest to the instruction. `caller` is that of a call of the function.
+CallSite site_of(const incnsem::Function& function, const Instruction& instruction, CallSite caller) {
+  incnsem::Location location = instruction.location;
+  for (incnsem::InlinedId id = instruction.inlined; id; id = function.inlined[id.index].parent) {
+    if (!function.inlined[id.index].hidden) return {function.inlined[id.index].name, location};
+    location = function.inlined[id.index].call;
+  }
+  // A `provider_require` has the location of the call that it stands for, wherever it lies.
+  const bool stands_for_call = instruction.opcode == incnsem::Opcode::Intrinsic &&
+                               static_cast<Intrinsic>(instruction.index) == Intrinsic::ProviderRequire;
+  return function.hidden && !stands_for_call ? caller : CallSite{function.name, location};
+}
+
 }  // namespace
 
 void call_provider(const Op& op, Address frame, Machine& machine) {
@@ -61,27 +79,28 @@ void call_provider(const Op& op, Address frame, Machine& machine) {
 }
 
 std::optional<Failure> find_missing_host(const incnsem::Module& module, const ProviderPort* providers) {
-  std::vector<incnsem::FunctionId> reached;
+  std::vector<std::pair<incnsem::FunctionId, CallSite>> reached;
   std::vector<bool> seen(module.functions.size());
-  const auto reach = [&](incnsem::FunctionId id) {
+  const auto reach = [&](incnsem::FunctionId id, CallSite site) {
     if (!id || seen[id.index]) return;
     seen[id.index] = true;
-    reached.push_back(id);
+    reached.emplace_back(id, site);
   };
-  for (const incnsem::StaticId id : module.initialization) reach(module.statics[id.index].initializer);
-  reach(module.entry.main);
+  for (const incnsem::StaticId id : module.initialization) reach(module.statics[id.index].initializer, {});
+  reach(module.entry.main, {});
   for (size_t next = 0; next < reached.size();) {
-    const incnsem::Function& function = module.functions[reached[next++].index];
+    const auto [id, caller] = reached[next++];
+    const incnsem::Function& function = module.functions[id.index];
     for (const Instruction& instruction : function.code) {
       if (info_of(instruction.opcode).index == incnsem::IndexForm::Function) {
-        reach(incnsem::FunctionId(instruction.index));
+        reach(incnsem::FunctionId(instruction.index), site_of(function, instruction, caller));
       }
       const std::string* descriptor = descriptor_in(module, instruction);
       auto refusal = descriptor ? refusal_of(incnsem::parse_descriptor(*descriptor), providers) : std::nullopt;
       if (!refusal) continue;
       Failure failure{Failure::Kind::MissingHost, std::move(*refusal)};
-      if (const incnsem::SourceId source = instruction.location.source) {
-        failure.traceback.push_back({function.name, module.sources[source.index], instruction.location});
+      if (const auto [name, location] = site_of(function, instruction, caller); location.source) {
+        failure.traceback.push_back({std::string(name), module.sources[location.source.index], location});
       }
       return failure;
     }
