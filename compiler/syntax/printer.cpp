@@ -208,7 +208,8 @@ class Printer {
                 t.aliases);
   }
   std::string show(const Global& g) const {
-    return node(head(g, g.is_static ? "static" : "const") + optional(": ", g.type), g.value);
+    const char* keyword = g.is_static ? "static" : "const";
+    return node(head(g, g.capability ? "capability" : keyword) + optional(": ", g.type), g.value);
   }
   std::string show(const ImportItem& item) const {
     return item.name.span == item.bound.span ? show(item.name) : node(item.name, "as", item.bound);

@@ -71,7 +71,7 @@ TEST_CASE("what needs the Rust toolchain parses as unsupported") {
   CHECK(tree("type A = rusttype B:\n  interop:\n    from str via p") == "(newtype A B)\n(unsupported `rusttype`)");
   CHECK(tree("@rust.extern\ndef f() -> int: ...") == "(def f -> int)\n(unsupported Rust interop)");
   CHECK(tree("rust.module(\"m\")") == "(unsupported Rust interop)");
-  CHECK(tree("pub capability mail:\n  description = \"d\"") == "(unsupported a capability declaration)");
+  CHECK(tree("pub capability mail:\n  description = \"d\"") == "(pub capability mail \"d\")");
   CHECK(tree("from std.interop import c\nbinding L:\n  header = \"h\"").ends_with("(unsupported a C binding)"));
   CHECK(tree("import pub::kit\n" + in_function("query:\n  .a > 1\nx = match y:\n  _ => 1"))
             .ends_with("{pass (= x (match y (_ => 1)))})\n(unsupported the vocabulary block `query`)"));
