@@ -1,5 +1,7 @@
 #include "compiler/emit/instruction_writer.hpp"
 
+#include <algorithm>
+
 #include "compiler/emit/operands.hpp"
 #include "compiler/ir/walk.hpp"
 
