@@ -18,6 +18,7 @@ namespace dom = simdjson::dom;
 constexpr std::string_view kToolchainVersion = INCAN_VERSION;
 constexpr std::string_view kGroups[] = {"aliases", "partials",     "models",   "classes", "functions", "traits",
                                         "enums",   "type_aliases", "newtypes", "consts",  "statics"};
+constexpr std::string_view kHexDigits = "0123456789abcdef";
 constexpr size_t kDigestLength = 64;
 constexpr size_t kLongestName = 200;
 
@@ -33,6 +34,17 @@ std::optional<std::array<uint64_t, 3>> release_of(std::string_view version) {
     next = rest;
   }
   return numbers;
+}
+
+/// JSON holds only Unicode text, and an interface is bytes.
+std::string to_hex(std::string_view bytes) {
+  std::string hex;
+  hex.reserve(2 * bytes.size());
+  for (const unsigned char byte : bytes) {
+    hex += kHexDigits[byte / 16];
+    hex += kHexDigits[byte % 16];
+  }
+  return hex;
 }
 
 class ManifestReader {
@@ -96,10 +108,24 @@ class ManifestReader {
 
   std::string digest(dom::object object, std::string_view key) const {
     std::string value = text(object, key);
-    if (value.size() != kDigestLength || value.find_first_not_of("0123456789abcdef") != std::string::npos) {
+    if (value.size() != kDigestLength || value.find_first_not_of(kHexDigits) != std::string::npos) {
       refuse(fmt::format("has a `{}` that is not 64 lowercase hex digits", key));
     }
     return value;
+  }
+
+  std::string from_hex(std::string_view hex) const {
+    const auto digit = [&](char c) {
+      if (c >= '0' && c <= '9') return c - '0';
+      if (c < 'a' || c > 'f') refuse("has an `api` that is not lowercase hex digits");
+      return c - 'a' + 10;
+    };
+    if (hex.size() % 2 != 0) refuse("has an `api` that ends in half a byte");
+    std::string bytes(hex.size() / 2, '\0');
+    for (size_t i = 0; i < bytes.size(); ++i) {
+      bytes[i] = static_cast<char>(digit(hex[2 * i]) * 16 + digit(hex[2 * i + 1]));
+    }
+    return bytes;
   }
 
   void check_versions(dom::object root) const {
@@ -115,7 +141,7 @@ class ManifestReader {
   }
 
   void read_contract(dom::object contract, LibraryManifest& manifest) const {
-    manifest.interface = find<std::string_view>(contract, "api").value_or("");
+    manifest.interface = from_hex(find<std::string_view>(contract, "api").value_or(""));
     manifest.identities = texts(contract, "identity_graph");
     manifest.source_digest = find<std::string_view>(contract, "source_digest").value_or("");
     if (const auto executable = find<dom::object>(contract, "executable_representation")) {
@@ -171,7 +197,8 @@ void write_contract(JsonWriter& json, const LibraryManifest& manifest) {
     json.begin_object().field("name", pin.name).field("version", pin.version);
     json.field("manifest_digest", pin.manifest_digest).key("features").array(pin.features).end_object();
   }
-  json.end_array().key("identity_graph").array(manifest.identities).field("api", manifest.interface).end_object();
+  json.end_array().key("identity_graph").array(manifest.identities);
+  json.field("api", to_hex(manifest.interface)).end_object();
 }
 
 }  // namespace

@@ -109,7 +109,8 @@ class Coverage(PackageTest):
         self.assertRegex(report, r"pub::shapes::scaled_twice needs the uncovered `.*scaled`")
         self.assertIn("--embed-private", report)
         self.assertIn("[tool.bake]", report)
-        for name, content in self.published("shapes").items():
+        interface = bytes.fromhex(self.manifest()["contract_metadata"]["api"])
+        for name, content in (self.published("shapes") | {"api": interface}).items():
             for secret in (b"hidden_helper", b"SECRET_FACTOR", b"HiddenLayout", b"classified"):
                 self.assertTrue(name.startswith("native/") or secret not in content, (name, secret))
         self.assertNotIn("987654321", self.incan("inspect", "bytecode", "shapes").stdout)

@@ -38,6 +38,12 @@ class Running(PackageTest):
         self.assertEqual(self.incan("build", "app", "--backend", "replacement").stdout, done.stdout)
         self.assertIn("function pub::shapes::Square::area", self.incan("inspect", "bytecode", "app").stdout)
 
+    def test_an_interface_of_many_declarations_survives_the_manifest(self) -> None:
+        self.project("shapes", lib="".join(f"pub def f{n}() -> int:\n    return {n}\n\n" for n in range(200)))
+        self.bake("shapes")
+        self.consumer("f199", "f199()")
+        self.assertEqual(self.incan("run", "app").stdout, "started\n199\n")
+
     def test_only_the_needed_fragments_are_decoded(self) -> None:
         self.shapes()
         counters = []
