@@ -1,4 +1,4 @@
-#include <unistd.h>
+#include <sys/random.h>
 
 #include <algorithm>
 #include <chrono>
@@ -12,7 +12,7 @@ namespace {
 
 using Arguments = Value::List;
 
-constexpr int64_t kMaxRandomBytes = 256;  // All that `getentropy` gives at once.
+constexpr int64_t kMaxRandomBytes = 256;  // Up to here, `getrandom` gives all that is asked.
 
 const std::string& variable_name(const Value& argument) {
   const auto& name = argument.as<std::string>();
@@ -55,7 +55,7 @@ Value random_bytes(System&, const Arguments& arguments) {
   const int64_t count = arguments[0].as_int();
   if (count < 0 || count > kMaxRandomBytes) throw OsError{EINVAL};
   std::string bytes(count, '\0');
-  if (::getentropy(bytes.data(), bytes.size()) != 0) throw OsError{errno};
+  if (::getrandom(bytes.data(), bytes.size(), 0) < 0) throw OsError{errno};
   return Value::Bytes{std::move(bytes)};
 }
 
