@@ -41,7 +41,8 @@ driver_dep = declare_dependency(
 )
 
 # Static where the archives exist, so that commands that read no lines do not load them.
-libedit_dep = dependency('libedit', static: true)
+# Debian's libbsd.a, which libedit needs, calls libmd without saying so.
+libedit_dep = [dependency('libedit', static: true), dependency('libmd', static: true, required: false)]
 
 incan = executable(
   'incan',
