@@ -22,17 +22,19 @@ struct Shape {
   bool has_block = false;  ///< More lines may belong to it.
 };
 
-bool ends_within_long_string(std::string_view text, const std::vector<syntax::Token>& tokens) {
-  return std::ranges::any_of(tokens, [&](const syntax::Token& token) {
-    const std::string_view rest = text.substr(token.start);
-    return token.kind == Tok::Invalid && (rest.starts_with(R"(""")") || rest.starts_with("'''"));
+/// The lexer reports a string that is never closed from its opening quotes.
+bool ends_within_long_string(std::string_view text, const Diagnostics& faults) {
+  const std::vector<Diagnostic> all = faults.sorted();
+  return std::ranges::any_of(all, [&](const Diagnostic& fault) {
+    const std::string_view rest = text.substr(std::min<size_t>(fault.span.start, text.size()));
+    return rest.starts_with(R"(""")") || rest.starts_with("'''");
   });
 }
 
 Shape shape_of(const std::string& text) {
   // Whatever is wrong here is reported when the piece is parsed.
-  Diagnostics ignored;
-  syntax::FileErrors errors(ignored);
+  Diagnostics faults;
+  syntax::FileErrors errors(faults);
   std::vector<syntax::Token> tokens;
   try {
     tokens = syntax::tokenize(FileId(), text, errors);
@@ -52,7 +54,7 @@ Shape shape_of(const std::string& text) {
     shape.has_block = shape.has_block || (previous == Tok::Colon && token.kind == Tok::Newline && depth <= 0);
     previous = token.kind;
   }
-  shape.is_open = depth > 0 || line_start == Tok::At || ends_within_long_string(text, tokens);
+  shape.is_open = depth > 0 || line_start == Tok::At || ends_within_long_string(text, faults);
   return shape;
 }
 

@@ -139,6 +139,8 @@ class TerminalTest(CliTest):
         self.type("unfinished", "unfinished")
         self.type("\x03", ">>> ")
         self.type("n * 3\n", "66", ">>> ")
-        self.type("\x04")
+        # The prompt comes just before the terminal is made raw, and until then the terminal would take Ctrl-D itself.
+        self.type("x", "x")
+        self.type("\x15\x04")
         self.assertEqual(self.process.wait(60), 0)
         self.assertIn(b"mut", (self.folder / "history").read_bytes())

@@ -204,6 +204,21 @@ class TestCommandTest(CliTest):
         )
         self.assertIn('"passed":3,"failed":1', done.stdout)
 
+    def test_a_temporary_folder_lasts_for_one_test(self) -> None:
+        self.write("test_tmp.incn", textwrap.dedent("""
+            from std.fs import Path
+
+            static SEEN: list[Path] = []
+
+            def test_first(tmp_path: Path) -> None:
+                assert tmp_path.exists()
+                SEEN.append(tmp_path)
+
+            def test_second() -> None:
+                assert not SEEN[0].exists()
+            """))
+        self.assertEqual(self.statuses(), {"test_first": "passed", "test_second": "passed"})
+
     def test_async_tests_and_the_environment(self) -> None:
         self.write("test_env.incn", textwrap.dedent("""
             import std.async
