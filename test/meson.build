@@ -21,3 +21,5 @@ foreach folder : ['cli', 'tools']
     timeout: 600,
   )
 endforeach
+
+subdir('embedding')

@@ -54,8 +54,8 @@ class Inspect(EvidenceTest):
         self.assertEqual(kinds, ["fs.read", "fs.write", "env.get", "clock.wall"])
 
         read = shown["provider_operations"][0]
-        span = read["receipt"]["source_span"]
-        self.assertEqual(EFFECTS[span["start"] : span["end"]], 'read_file("in.txt")')
+        start, end = (read["receipt"]["source_span"][edge] for edge in ["start", "end"])
+        self.assertEqual(EFFECTS[start:end], 'read_file("in.txt")')
         self.assertEqual(read["backend"]["output_identity"], identity(f"{identity(EFFECTS)}\1redacted\0010"))
         self.write("paired.json", json.dumps(read["backend"]))
         self.incan("inspect", "backend-selection", "--receipt", "paired.json")
@@ -75,8 +75,8 @@ class Inspect(EvidenceTest):
             record.write_bytes(content)
 
     def test_secrets_are_stored_only_on_request(self) -> None:
-        for flags, stored in [([], False), (["--record"], True)]:
-            self.run_effects(*flags)
+        for stored in [False, True]:
+            self.run_effects(*["--record"] * stored)
             log = b"".join(record.read_bytes() for record in self.records())
             self.assertEqual([b"file-secret" in log, b"env-secret" in log], [stored, stored])
         self.assertIn("may be secret", self.incan("build", "--help").stdout)

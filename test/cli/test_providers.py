@@ -46,7 +46,7 @@ class MissingHost(CliTest):
         for hidden in hiding_places:
             source = "import std.async\n" * ("async" in hidden) + MAIL + hidden
             start = source.index(call)
-            for flags in [[], ["--no-optimize"]]:
+            for flags in [["--validate-ir"], ["--no-optimize"]]:
                 with self.subTest(hidden, flags=flags):
                     done = self.build(source, *flags, status=1)
                     self.assertEqual(done.stdout, "")
@@ -144,11 +144,12 @@ class Authority(CliTest):
 
     def test_the_mode_decides_what_the_log_says(self) -> None:
         source = "from std.datetime import SystemTime\n" + program("SystemTime.now()", 'read_file("absent")')
-        for flags, statuses in [
+        modes: list[tuple[list[str], list[str]]] = [
             ([], ["observed", "failed"]),
             (["--allow", "host.clock.read", "--allow", "host.fs.read"], ["allowed", "failed"]),
             (["--authority", "permissive"], []),
-        ]:
+        ]
+        for flags, statuses in modes:
             self.build(source, *flags)
             self.assertEqual([(r["sequence_id"], r["status"]) for r in self.operations()], list(enumerate(statuses)))
 

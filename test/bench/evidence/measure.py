@@ -46,7 +46,7 @@ def main() -> None:
         for program in sorted(path for path in BENCH.rglob("*.incn") if path.with_suffix(".lua").exists()):
             shutil.copy(program, source)
             pairs = [(measure(options.incan, "run", source)[0], measure(*logged)[0]) for _ in range(options.runs)]
-            plain, with_log = map(min, zip(*pairs))
+            plain, with_log = min(pair[0] for pair in pairs), min(pair[1] for pair in pairs)
             totals = [totals[0] + plain, totals[1] + with_log]
             print(f"{program.parent.name:<18}{plain:7.3f} s{with_log:7.3f} s{with_log / plain - 1:+8.1%}", flush=True)
         print(f"{'all':<18}{totals[0]:7.3f} s{totals[1]:7.3f} s{totals[1] / totals[0] - 1:+8.1%}")
