@@ -9,7 +9,7 @@ namespace {
 std::optional<std::string> baked_package(const std::string& path) {
   SourceMap sources;
   Diagnostics ignored;
-  const auto manifest = incnsem::find_manifest(path);
+  auto manifest = incnsem::find_manifest(path);
   if (!manifest || path.ends_with(".incnlib") || !incnsem::find_manifest(path + "/target/lib")) return manifest;
   const auto project = modules::load_manifest(path, sources, ignored);
   return project && driver::main_script(*project) ? std::nullopt : manifest;

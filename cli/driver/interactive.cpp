@@ -61,7 +61,7 @@ Shape shape_of(const std::string& text) {
 }  // namespace
 
 InteractiveSession::InteractiveSession(Input project, const Console& console, vm::Options options)
-    : project_(std::move(project)), console_(console), program_(console.out, console.err, std::move(options)) {}
+    : project_(std::move(project)), console_(console), program_(console.out, console.err, options) {}
 
 bool InteractiveSession::evaluate(const std::string& code) {
   const SourceFile piece{fmt::format("<input {}>", ++count_), code};

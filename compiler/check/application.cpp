@@ -19,7 +19,7 @@ using sem::ParameterKind;
 /// One application of a target to the arguments bound to it.
 class Application {
  public:
-  Application(BodyContext& cx, const Target& target, std::vector<BoundArgument> bound, Span span)
+  Application(BodyContext& cx, const Target& target, const std::vector<BoundArgument>& bound, Span span)
       : cx_(cx),
         target_(target),
         span_(span),
@@ -250,7 +250,7 @@ ExprId apply(BodyContext& cx, const Target& target, const Arguments& arguments, 
   if (!bound) {
     return abandon(cx, arguments, span);
   }
-  const ExprId call = Application(cx, target, std::move(*bound), span).check(expected);
+  const ExprId call = Application(cx, target, *bound, span).check(expected);
   return cx.tree.valued_block(std::move(setup), call);
 }
 

@@ -115,7 +115,7 @@ std::vector<Target> named_targets(BodyContext& cx, ast::ExprId callee, const std
   return targets;
 }
 
-ExprId call_value(BodyContext& cx, ExprId callee, Arguments arguments, TypeId expected, Span span) {
+ExprId call_value(BodyContext& cx, ExprId callee, const Arguments& arguments, TypeId expected, Span span) {
   if (cx.kind_of(cx.tree[callee].type) == TypeKind::Variable) {
     std::vector<TypeId> parameters;
     std::generate_n(std::back_inserter(parameters), arguments.size(), [&] { return cx.inference.fresh(); });
@@ -169,7 +169,7 @@ ExprId check_call(BodyContext& cx, const ast::Expr& call, TypeId expected) {
                                              : "");
     return abandon(cx, method.arguments, call.span);
   }
-  return call_value(cx, check_expression(cx, callee), std::move(method.arguments), expected, call.span);
+  return call_value(cx, check_expression(cx, callee), method.arguments, expected, call.span);
 }
 
 }  // namespace incan::check

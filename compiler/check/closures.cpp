@@ -92,7 +92,7 @@ ExprId callable_as_function(BodyContext& cx, ExprId object, TypeId type) {
     parameters.push_back(cx.tree.body.locals.add({{}, cx.types.argument(type, i), span, sem::LocalKind::Parameter}));
     arguments.push_back({cx.tree.read(parameters.back(), span)});
   }
-  const ExprId call = call_value(cx, held, std::move(arguments), cx.types[type].arguments.back(), span);
+  const ExprId call = call_value(cx, held, arguments, cx.types[type].arguments.back(), span);
   return cx.tree.valued_block(std::move(setup),
                               cx.tree.implicit(make_closure(cx, type, std::move(parameters), call, span)));
 }

@@ -165,6 +165,7 @@ class PatternChecker {
       return refuse(written, "the parts of this pattern are positional, and cannot be named");
     }
     std::vector<PatternId> parts;
+    parts.reserve(types.size());
     for (const TypeId part : types) {
       parts.push_back(parts.size() < written.parts.size() ? check(written.parts[parts.size()], part)
                                                           : tree_.wildcard(part, written.span));

@@ -149,7 +149,7 @@ class Collector {
 
   /// Sets the fixture up after those that it needs, and gives the variable that then holds it.
   std::string provide(ast::Name name, bool must_outlive_test, Setup& setup) {
-    const std::string variable = fmt::format("__given_{}", name.text);
+    std::string variable = fmt::format("__given_{}", name.text);
     const auto found = fixtures_.find(name.text);
     if (found == fixtures_.end() && name.text == "tmp_workdir") {
       refuse(name, "the fixture `{}` is not supported: a program cannot change its working directory")
