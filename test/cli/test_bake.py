@@ -28,7 +28,8 @@ class Output(PackageTest):
     def test_equal_source_gives_equal_bytes_in_any_folder_by_either_command(self) -> None:
         self.project("base", lib="pub def first[T](items: list[T]) -> T:\n    return items[0]\n")
         self.bake("base")
-        self.project("shapes", "base", lib=SHAPES, main=main_of("from pub::base import first", "assert first([1]) == 1"))
+        main = main_of("from pub::base import first", "assert first([1]) == 1")
+        self.project("shapes", "base", lib=SHAPES, main=main)
         for name in ("base", "shapes"):
             shutil.copytree(self.folder / name, self.folder / "far/away" / name)
         self.bake("shapes")
@@ -122,7 +123,8 @@ class Coverage(PackageTest):
         self.assertEqual(self.incan("run", "app").stdout, "started\nclassified text\n1975308642\n")
         self.consumer("hidden_helper", "hidden_helper(2)")
         self.assertIn("hidden_helper", self.refusal("check", "app"))
-        self.assertIn("no public function", self.refusal("vm", "run", "shapes", "--entry", "hidden_helper", "--arg", "1"))
+        refusal = self.refusal("vm", "run", "shapes", "--entry", "hidden_helper", "--arg", "1")
+        self.assertIn("no public function", refusal)
 
     def test_an_alias_or_facade_shares_the_body(self) -> None:
         inner = "pub def double(n: int) -> int:\n    return n * 24680\n"
@@ -148,9 +150,14 @@ class Inspection(PackageTest):
         self.assertEqual(report["unindexed_public_identities"], [])
         self.assertEqual(
             report["representation"]["totals"],
-            {"covered": 4, "type_context": 3, "uncovered": {"private_dependency": 2, "required_declaration_unavailable": 1}},
+            {
+                "covered": 4,
+                "type_context": 3,
+                "uncovered": {"private_dependency": 2, "required_declaration_unavailable": 1},
+            },
         )
-        self.assertIn("4 covered, 3 type context, 3 uncovered", self.incan("inspect", "representation", cwd="shapes").stdout)
+        summary = self.incan("inspect", "representation", cwd="shapes").stdout
+        self.assertIn("4 covered, 3 type context, 3 uncovered", summary)
         self.assertIn("no baked package", self.refusal("inspect", "representation", "shapes/src"))
 
     def test_a_foreign_version_or_none_is_no_error(self) -> None:

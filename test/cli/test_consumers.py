@@ -62,7 +62,8 @@ class Running(PackageTest):
         self.bake("shapes")
         for name, argument, place in (("pick", "[1]", "2:12"), ("ratio", "0", "5:12")):
             self.consumer(name, f"{name}({argument})")
-            self.assertTrue(self.incan("run", "app", status=101).stderr.endswith(f"<shapes>/src/lib.incn:{place} in {name}\n"))
+            traceback = self.incan("run", "app", status=101).stderr
+            self.assertTrue(traceback.endswith(f"<shapes>/src/lib.incn:{place} in {name}\n"))
 
     def test_a_bake_older_than_its_source_is_used_with_a_warning(self) -> None:
         self.shapes()
@@ -129,7 +130,7 @@ class Refusals(PackageTest):
         self.assert_app_refused("that of `other` 1.2.0")
 
     def test_coverage_or_an_interface_that_the_manifest_does_not_match(self) -> None:
-        self.edit_manifest(lambda manifest: manifest["contract_metadata"]["identity_graph"].remove("pub::shapes::nothing"))
+        self.edit_manifest(lambda data: data["contract_metadata"]["identity_graph"].remove("pub::shapes::nothing"))
         self.assert_app_refused("its coverage states `pub::shapes::nothing`")
         self.bake("shapes")
         old = self.semantic_file().read_bytes()

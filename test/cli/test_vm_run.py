@@ -96,7 +96,8 @@ class Entries(PackageTest):
         self.assertIn("needs `--entry", self.refusal("vm", "run", "tools", "--arg", "1"))
 
     def test_each_limit_names_its_flag(self) -> None:
-        for name, flag, value in (("spin", "--max-steps", "1000"), ("hoard", "--max-memory", "4M"), ("spin", "--timeout", "50ms")):
+        limits = (("spin", "--max-steps", "1000"), ("hoard", "--max-memory", "4M"), ("spin", "--timeout", "50ms"))
+        for name, flag, value in limits:
             self.assertIn(flag, self.incan(*self.call(name), flag, value, status=101).stderr)
             self.assertIn(flag, self.refusal(*self.call(name), flag, "lots"))
         self.incan(*self.call("halve", "2"), "--max-steps", "1000", "--max-memory", "16M", "--timeout", "60")
