@@ -10,7 +10,9 @@ constexpr std::string_view kKeys = "ordinal_keys";
 
 Plan plan_parse_text(const Operation& operation) {
   const TypeId type = operation.subject();
-  const auto by = [&](std::string_view name, TypeList types) { return operation.helper("parsing", name, types); };
+  const auto by = [&](std::string_view name, TypeList types) {
+    return operation.helper("parsing", name, std::move(types));
+  };
   if (type == sem::kStr) return by("parse_str", {});
   if (type == sem::kBool) return by("parse_bool", {});
   if (sem::is_number(type)) return by(sem::is_float(type) ? "parse_float" : "parse_integer", {type});
