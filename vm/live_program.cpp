@@ -49,7 +49,7 @@ struct Relocation {
 
 }  // namespace
 
-LiveProgram::LiveProgram(Writer& out, Writer& err, Options options) : options_(std::move(options)) {
+LiveProgram::LiveProgram(Writer& out, Writer& err, Options options) : options_(options) {
   module_.functions.reserve(kCapacity);
   module_.constants.reserve(kCapacity);
   machine_ = std::make_unique<Machine>(module_, out, err, options_);

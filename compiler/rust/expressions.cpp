@@ -201,7 +201,7 @@ class ExpressionWriter {
     } else if (kind(given) != TypeKind::Unit) {
       pass(given, whole);
     }
-    const std::string call = fmt::format("providers::answer(providers::{}({}))", function, comma_separated(spelled));
+    std::string call = fmt::format("providers::answer(providers::{}({}))", function, comma_separated(spelled));
     if (!result_) return call;
     return fmt::format("{0}.map_or_else(|(code, text)| {1}::V{2}({3}(code, text)), {1}::V{4})", call,
                        types_.name(result_), incnsem::kErrVariant,

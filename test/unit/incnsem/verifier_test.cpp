@@ -16,7 +16,7 @@ struct Fixture : Sample {
   doctest::String verdict(std::vector<TypeId> registers, std::vector<Passing> parameters,
                           std::vector<Instruction> code) {
     add(std::move(registers), std::move(parameters), std::move(code));
-    const doctest::String result = verify(*this).value_or("accepted").c_str();
+    doctest::String result = verify(*this).value_or("accepted").c_str();
     functions.pop_back();
     return result;
   }
