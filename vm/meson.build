@@ -42,9 +42,9 @@ vm_sources = files(
 vm_args = ['-fno-strict-aliasing', '-ffp-contract=off', '-fno-math-errno']
 # Wide stores stall the word-sized loads that follow them, and checks on entry would tax every handler.
 vm_args += cpp.get_supported_arguments('-fno-tree-vectorize', '-fno-slp-vectorize', '-fno-stack-protector', '-fcf-protection=none')
-if get_option('b_sanitize') != 'none'
-  vm_args += '-DINCAN_VM_SANITIZED'
-elif get_option('optimization') in ['2', '3'] and not get_option('b_coverage')
+# It changes the heap's layout, so all that includes the VM's headers must agree on it.
+vm_defines = get_option('b_sanitize') != 'none' ? ['-DINCAN_VM_SANITIZED'] : []
+if get_option('b_sanitize') == 'none' and get_option('optimization') in ['2', '3'] and not get_option('b_coverage')
   vm_args += '-DINCAN_VM_TAIL_CALLS'
 endif
 
@@ -53,7 +53,8 @@ xxhash_headers = dependency('libxxhash').partial_dependency(compile_args: true, 
 vm_dependencies = [incnsem_dep, receipts_dep, cryptopp_dep, re2_dep, xxhash_headers]
 
 vm_dep = declare_dependency(
-  link_with: static_library('vm', vm_sources, cpp_args: vm_args, dependencies: vm_dependencies),
+  link_with: static_library('vm', vm_sources, cpp_args: vm_args + vm_defines, dependencies: vm_dependencies),
+  compile_args: vm_defines,
   dependencies: [incnsem_dep, receipts_dep],
 )
 

@@ -35,7 +35,7 @@ void run_main(Machine& machine, const Options& options, Outcome& outcome) {
   if (entry.describe && options.describe_result && !outcome.failure) {
     outcome.result = describe(machine, entry.describe, value, outcome);
   }
-  machine.store.release(layout.shape, value);
+  if (!machine.is_exhausted()) machine.store.release(layout.shape, value);
 }
 
 }  // namespace
@@ -48,8 +48,8 @@ Outcome run(const incnsem::Module& module, Writer& out, Writer& err, const Optio
     run_main(machine, options, outcome);
     outcome.executed = machine.executed();
     outcome.leaked_values = machine.shut_down();
-  } catch (const Raised& raised) {  // From linking, before any frame exists.
-    outcome.failure = Failure{.message = raised.message};
+  } catch (const Raised& raised) {  // From linking or releasing, outside any frame.
+    outcome.failure = Failure{failure_kind(raised.kind), raised.message};
   } catch (const std::bad_alloc&) {
     outcome.failure = Failure{.message = std::string(kOutOfMemoryMessage)};
   }

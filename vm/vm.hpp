@@ -94,8 +94,8 @@ struct Outcome {
   std::string result;                         ///< The text of `main`'s result.
   std::optional<std::string> error;           ///< When `main` returned `Err(e)`: the Debug text of `e`.
   std::vector<incnsem::FunctionId> executed;  ///< The functions that ran, in order of first call.
-  /// Heap values still alive after everything was released. It is zero unless memory ran out, or a generator was made
-  /// to hold itself; their memory is returned all the same.
+  /// Heap values still alive after everything was released. It is zero unless memory ran out; their memory is returned
+  /// all the same.
   size_t leaked_values = 0;
 };
 

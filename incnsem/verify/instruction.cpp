@@ -235,7 +235,6 @@ class InstructionChecker {
   void check_closure() const {
     const Function& code = callee();
     expect_operands(std::span(code.registers).first(code.capture_count));
-    for (size_t i = 0; i < code.capture_count; ++i) require(code.parameters[i] != Passing::Lent, "a capture is lent");
     const Type& type = types_[target_];
     require(type.kind == TypeKind::Function && type.lent.size() == code.parameters.size() - code.capture_count,
             "the target is not of the function's type");

@@ -113,9 +113,28 @@ void check_export(const Module& module, const Export& offer) {
   check_entry(module, offer.entry);
 }
 
+/// A name can end up in a failure's message, which a program may catch as a `str`, and in JSON.
+void check_names(const Module& module) {
+  const auto check = [](const std::string& name) { require(is_valid_utf8(name), "a name is not UTF-8"); };
+  for (size_t i = 0; i < module.types.size(); ++i) check(module.types[TypeId(i)].name);
+  for (const Static& global : module.statics) check(global.identity);
+  for (const Function& function : module.functions) {
+    check(function.identity);
+    check(function.name);
+    for (const InlinedFrame& frame : function.inlined) check(frame.name);
+  }
+  check(module.entry.result_type);
+  for (const Export& offer : module.exports) {
+    check(offer.entry.result_type);
+    std::ranges::for_each(offer.names, check);
+    std::ranges::for_each(offer.parameters, check);
+  }
+}
+
 }  // namespace
 
 void check_tables(const Module& module) {
+  check_names(module);
   for (size_t i = 0; i < module.types.size(); ++i) check_type(module.types, TypeId(i));
   for (size_t i = 0; i < module.constants.size(); ++i) {
     const Constant& constant = module.constants[i];
@@ -135,7 +154,6 @@ void check_tables(const Module& module) {
 }
 
 void check_header(const Module& module, const Function& function) {
-  require(is_valid_utf8(function.name), "the name is not UTF-8");
   require(all_below(function.registers, module.types.size()), "a register has no type");
   require(function.result.index < module.types.size(), "the result has no type");
   require(!function.generator || module.types[function.result].kind == TypeKind::Generator,
@@ -143,6 +161,8 @@ void check_header(const Module& module, const Function& function) {
   require(function.parameters.size() <= function.registers.size(), "there are more parameters than registers");
   require(function.capture_count <= function.parameters.size(), "there are more captures than parameters");
   for (const Passing passing : function.parameters) require(passing <= Passing::Lent, "a parameter has no passing");
+  for (size_t i = 0; i < function.capture_count; ++i)
+    require(function.parameters[i] != Passing::Lent, "a capture is lent");
   for (size_t i = 0; i < function.inlined.size(); ++i) {
     check_origin(module, function.inlined[i].call, function.inlined[i].parent, i);
   }

@@ -18,6 +18,8 @@ constexpr size_t kMinStackBytes = 4 << 20;
 constexpr size_t kMaxStackBytes = size_t{1} << 30;
 constexpr Offset kLinkBytes = sizeof(FrameLink);
 
+}  // namespace
+
 Failure::Kind failure_kind(Raised::Kind kind) {
   switch (kind) {
     case Raised::Kind::Stream: return Failure::Kind::Stream;
@@ -30,8 +32,6 @@ Failure::Kind failure_kind(Raised::Kind kind) {
     default: return Failure::Kind::Program;
   }
 }
-
-}  // namespace
 
 Machine::Machine(const incnsem::Module& module, Writer& out, Writer& err, const Options& options)
     : store(module.types),
@@ -51,9 +51,12 @@ Machine::Machine(const incnsem::Module& module, Writer& out, Writer& err, const 
       routines_(module.functions.size()) {
   stack_limit = stack_.get() + kFirstStackAllowance;
   if (options.limits.memory_bytes) store.heap().limit(*options.limits.memory_bytes);
+  if (meter.is_on()) store.meter = &meter;
   if (statics_.empty()) return;
   for (size_t index = 0; index < statics_.size(); ++index) {
-    statics_[index].words.resize(store.layout(module.statics[index].type).size / kWord);
+    const Offset bytes = store.layout(module.statics[index].type).size;
+    store.heap().charge(bytes);
+    statics_[index].words.resize(bytes / kWord);
   }
   for (const incnsem::Function& function : module.functions) {
     for (const incnsem::Instruction& instruction : function.code) {
@@ -117,8 +120,11 @@ std::optional<Failure> Machine::run() {
       continue;
     }
     Failure failure{failure_kind(raised.kind), std::move(raised.message), traceback(*this)};
-    exhausted_ = raised.kind == Raised::Kind::Exhausted || raised.kind == Raised::Kind::MemoryLimit;
-    if (!exhausted_) unwind_to_host(*this);
+    if (raised.kind == Raised::Kind::Exhausted || raised.kind == Raised::Kind::MemoryLimit) {
+      exhausted_ = true;
+    } else {
+      unwind_to_host(*this);
+    }
     return failure;
   }
 }
@@ -139,6 +145,7 @@ size_t Machine::shut_down() {
       if (std::exchange(statics_[index].state, StaticCell::State::Unset) == StaticCell::State::Unset) continue;
       store.release(store.layout(module_.statics[index].type).shape, statics_[index].value());
     }
+    store.break_cycles();
     store.release_kept();
   }
   return store.heap().live_blocks();

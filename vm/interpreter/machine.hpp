@@ -24,6 +24,8 @@ struct StaticCell {
   Address value() { return reinterpret_cast<Address>(words.data()); }
 };
 
+Failure::Kind failure_kind(Raised::Kind kind);
+
 /// All the state of one run: a module linked to its layouts, statics and threaded code, and a stack.
 class Machine {
  public:
@@ -35,7 +37,9 @@ class Machine {
   std::optional<Failure> initialize_statics();
   /// Takes in what was appended to the module since.
   void grow();
-  /// Releases statics and constants, and counts the heap values that remain.
+  /// Whether memory has run out, after which nothing may be released.
+  bool is_exhausted() const { return exhausted_; }
+  /// Releases statics, constants and cycles, and counts the heap values that remain.
   size_t shut_down();
 
   Routine& routine(incnsem::FunctionId id);

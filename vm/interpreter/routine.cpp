@@ -55,7 +55,7 @@ Routine::Routine(const Store& store, const incnsem::Module& module, incnsem::Fun
       id(id) {
   for (size_t index = 0; index < function.capture_count; ++index) {
     const Parameter& capture = signature.parameters[index];
-    captures.add(capture.layout->shape, capture.offset - signature.argument_bytes);
+    captures.add(*capture.layout, capture.offset - signature.argument_bytes);
   }
 }
 
@@ -66,7 +66,7 @@ const Shape& Routine::held(uint32_t position, bool transferred) {
     const bool moved = transferred && std::ranges::any_of(function.code[position].operands, [&](const auto& operand) {
                          return operand.mode == incnsem::Mode::Move && operand.place.local == owner;
                        });
-    if (!moved) found->second.add(registers[owner.index].layout->shape, registers[owner.index].offset);
+    if (!moved) found->second.add(*registers[owner.index].layout, registers[owner.index].offset);
   }
   return found->second;
 }

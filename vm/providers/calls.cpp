@@ -67,7 +67,8 @@ void call_provider(const Op& op, Address frame, Machine& machine) {
   const TypeId result(op.f);
   const ProviderCall call{
       .operation = std::move(operation).value_or(ProviderOperation()),
-      .arguments = spread(read_value(machine.store.layout(arguments), frame + op.c), types[arguments]),
+      .arguments =
+          spread(read_value(machine.store.heap(), machine.store.layout(arguments), frame + op.c), types[arguments]),
       .site = [&] { return innermost_frame(machine); },
       .misfit = [&](const Value& answer) { return misfit(types, result, answer); },
   };

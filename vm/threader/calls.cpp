@@ -21,6 +21,14 @@ void in_safe_order(std::span<const Passing> passings, Pass pass) {
   }
 }
 
+/// Whether the callee could change or free the place that an argument copies, and so must not get its address.
+bool is_exposed_copy(const Operand& argument, std::span<const Operand> arguments) {
+  if (argument.mode != Mode::Copy) return false;
+  return argument.place.global || std::ranges::any_of(arguments, [&](const Operand& other) {
+           return other.mode == Mode::Lend && other.place.local == argument.place.local;
+         });
+}
+
 void pass_arguments(const Context& context, const Signature& signature, std::span<const Operand> arguments) {
   std::vector<Passing> passings;
   bool lends = false;
@@ -31,7 +39,11 @@ void pass_arguments(const Context& context, const Signature& signature, std::spa
   const auto pass = [&](size_t index) {
     const Parameter& parameter = signature.parameters[index];
     const Offset slot = context.plan.outgoing + parameter.offset;
-    if (parameter.by_address) {
+    if (parameter.by_address && is_exposed_copy(arguments[index], arguments)) {
+      const Offset copy = context.operands.scratch(parameter.layout->size);
+      context.operands.view_into(copy, arguments[index]);
+      context.operands.address_into(slot, {parameter.layout, copy});
+    } else if (parameter.by_address) {
       context.operands.address_into(slot, context.operands.locate(arguments[index]));
     } else if (parameter.passing == Passing::Owned) {
       context.operands.take_into(slot, arguments[index]);

@@ -44,6 +44,7 @@ class Planner {
       count_uses(position);
       scratch_bytes = std::max(scratch_bytes, scratch_needed(code_[position]));
     }
+    if (scratch_bytes > kMaxFrameBytes) raise_out_of_memory();
     const bool is_generator = routine_.function.generator;
     if (!is_generator) plan_.scratch = reserve(scratch_bytes);
     find_stretches();
@@ -141,7 +142,7 @@ class Planner {
       return machine_.store.layout(machine_.module().types[first.id].arguments.back()).size;
     }
     // An intrinsic gives a word, a value like its first argument, or an element of it.
-    return first.item != nullptr ? first.item->size : first.size;
+    return std::max(kWord, first.item != nullptr ? first.item->size : first.size);
   }
 
   void find_stretches() {

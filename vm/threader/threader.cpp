@@ -76,7 +76,7 @@ class Threader {
   }
 
   void make_generator() {
-    for_each_kept([&](const RegisterPlan& plan) { routine_.kept.add(plan.layout->shape, plan.slot); });
+    for_each_kept([&](const RegisterPlan& plan) { routine_.kept.add(*plan.layout, plan.slot); });
     assembler_.emit_native(natives::make_generator,
                            {.a = incoming_bytes(), .d = field(routine_.id), .f = field(routine_.function.result)});
     assembler_.emit(Step::Return1, {.b = incoming_bytes()});

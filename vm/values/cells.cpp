@@ -17,10 +17,11 @@ void bequeath(Store& store, Cell* cell, Cell* heir) {
 }
 
 void release_contents(Store& store, Cell* cell) {
-  Cell* heir = cell->heir;
-  if (cell->full && heir != nullptr && heir->full) {
+  Cell* heir = std::exchange(cell->heir, nullptr);
+  const bool full = std::exchange(cell->full, false);
+  if (full && heir != nullptr && heir->full) {
     lists::push(store, at<List*>(contents(heir)), contents(cell));
-  } else if (cell->full) {
+  } else if (full) {
     store.release(store.layout_of(cell).item->shape, contents(cell));
   }
   if (heir != nullptr) store.release(heir);

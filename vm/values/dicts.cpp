@@ -88,14 +88,14 @@ int64_t find(Store& store, Dict* dict, Address key) {
     const Word number = at<Word>(key);
     return search(hash_word(number), [=](Address other) { return at<Word>(other) == number; });
   }
-  return search(hash_value(*layout.key, key),
+  return search(hash_value(store, *layout.key, key),
                 [&](Address other) { return values_equal(store, *layout.key, key, other); });
 }
 
 int64_t probe(Store& store, Dict* dict, Address key, int64_t after) {
   if (dict->size == 0) return kNoEntry;
   const Layout& layout = store.layout_of(dict);
-  return Table(layout, dict).search(hash_value(*layout.key, key), [=](int64_t number, Address) {
+  return Table(layout, dict).search(hash_value(store, *layout.key, key), [=](int64_t number, Address) {
     return number > after;
   });
 }
@@ -105,7 +105,7 @@ void push(Store& store, Dict*& dict, Address key, Address value) {
   if (dict->size == dict->capacity) grow(store, layout, dict);
   Table table(layout, dict);
   Address entry = table.entry(dict->size);
-  at<Word>(entry) = hash_value(*layout.key, key);
+  at<Word>(entry) = hash_value(store, *layout.key, key);
   copy_words(entry + layout.key_offset(), key, layout.key->size);
   copy_words(entry + layout.value_offset(), value, layout.item->size);
   table.enter(dict->size++);

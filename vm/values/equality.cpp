@@ -3,6 +3,7 @@
 #include <boost/container/small_vector.hpp>
 
 #include "incnsem/number_rules.hpp"
+#include "vm/interpreter/meter.hpp"
 #include "vm/values/dicts.hpp"
 #include "vm/values/lists.hpp"
 #include "vm/values/strings.hpp"
@@ -51,6 +52,8 @@ struct Run {
 
 class Walk {
  public:
+  explicit Walk(Store& store) : meter_(store.meter) {}
+
   void add(const Layout& layout, Address left, Address right, size_t count = 1) {
     if (count > 0 && layout.size > 0) runs_.push_back({&layout, left, right, count});
   }
@@ -58,7 +61,8 @@ class Walk {
   /// Visits until none is left, or until `visit` says no.
   template <class Visit>
   bool drain(Visit visit) {
-    while (!runs_.empty()) {
+    for (uint64_t visits = 1; !runs_.empty(); ++visits) {
+      if (visits % kVisitsPerCharge == 0 && meter_ != nullptr) meter_->charge(kVisitsPerCharge);
       const Run next = runs_.back();
       runs_.pop_back();
       add(*next.layout, next.left + next.layout->size, next.right + next.layout->size, next.count - 1);
@@ -68,12 +72,16 @@ class Walk {
   }
 
  private:
+  /// A value that shares its parts can have exponentially many, so a long walk counts as steps.
+  static constexpr uint64_t kVisitsPerCharge = 256;
+
+  Meter* meter_;
   boost::container::small_vector<Run, 8> runs_;
 };
 
 class Comparer {
  public:
-  Comparer(Store& store, bool comparing_keys) : store_(store), comparing_keys_(comparing_keys) {}
+  Comparer(Store& store, bool comparing_keys) : store_(store), comparing_keys_(comparing_keys), walk_(store) {}
 
   bool equal(const Layout& layout, Address left, Address right) {
     return visit(layout, left, right) &&
@@ -147,6 +155,8 @@ class Comparer {
 
 class Hasher {
  public:
+  explicit Hasher(Store& store) : walk_(store) {}
+
   Word hash(const Layout& layout, Address value) {
     visit(layout, value);
     walk_.drain([this](const Layout& part, Address next, Address) {
@@ -241,10 +251,10 @@ bool values_equal(Store& store, const Layout& layout, Address left, Address righ
   });
 }
 
-Word hash_value(const Layout& layout, Address value) {
+Word hash_value(Store& store, const Layout& layout, Address value) {
   if (layout.kind == TypeKind::Str) return strings::hash(at<String*>(value));
   if (is_plain(layout) && !is_wide(layout.kind)) return hash_word(at<Word>(value));
-  if (!is_flat(layout)) return Hasher().hash(layout, value);
+  if (!is_flat(layout)) return Hasher(store).hash(layout, value);
   Word state = 0;
   all_words(layout, [&](Offset offset, bool is_string) {
     state = mix(state, is_string ? strings::hash(at<String*>(value, offset)) : at<Word>(value, offset));

@@ -21,6 +21,6 @@ void write_integer(TypeKind kind, Address to, Int128 value);
 /// Negative, zero or positive, for two integers, bools, decimals or strings.
 int compare_scalars(TypeKind kind, Address left, Address right);
 bool values_equal(Store& store, const Layout& layout, Address left, Address right);
-Word hash_value(const Layout& layout, Address value);
+Word hash_value(Store& store, const Layout& layout, Address value);
 
 }  // namespace incan::vm

@@ -7,6 +7,8 @@ namespace {
 
 constexpr Offset kMaxValueBytes = 1 << 20;
 constexpr unsigned kMaxNesting = 1000;
+/// Bounds what one field or register adds to a shape, so that shapes grow with the module and not with its values.
+constexpr size_t kMaxListedAgain = 32;
 
 bool has_fields(TypeKind kind) { return kind == TypeKind::Record || kind == TypeKind::Enum; }
 
@@ -100,7 +102,7 @@ class LayoutBuilder {
           nesting = std::max(nesting, nesting_[id.index] + 1);
         }
         variant.fields.push_back({end, &field});
-        variant.shape.add(field.shape, end);
+        variant.shape.add(field, end);
         end += field.size;
         if (end > kMaxValueBytes) refuse("takes more than 1 MiB", layout);
       }
@@ -125,9 +127,10 @@ class LayoutBuilder {
 
 }  // namespace
 
-void Shape::add(const Shape& part, Offset offset) {
-  for (const Offset pointer : part.pointers) pointers.push_back(offset + pointer);
-  for (const Member& member : part.enums) enums.push_back({offset + member.offset, member.layout});
+void Shape::add(const Layout& part, Offset offset) {
+  if (part.shape.pointers.size() + part.shape.enums.size() > kMaxListedAgain) return enums.push_back({offset, &part});
+  for (const Offset pointer : part.shape.pointers) pointers.push_back(offset + pointer);
+  for (const Member& member : part.shape.enums) enums.push_back({offset + member.offset, member.layout});
 }
 
 std::vector<Layout> lay_out(const incnsem::TypeTable& types) { return LayoutBuilder(types).build(); }

@@ -20,10 +20,11 @@ struct Member {
 /// Where the counted pointers are, in a value or a frame.
 struct Shape {
   std::vector<Offset> pointers;
-  std::vector<Member> enums;  ///< Inline enums, whose pointers depend on their tags.
+  /// Inline enums, whose pointers depend on their tags, and records with too many to list again.
+  std::vector<Member> enums;
 
   bool empty() const { return pointers.empty() && enums.empty(); }
-  void add(const Shape& part, Offset offset);
+  void add(const Layout& part, Offset offset);
 };
 
 /// The fields of a record or of one variant. Offsets count from the value, or from the contents of its box.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <utility>
 
 #include "incnsem/number_rules.hpp"
 #include "vm/values/equality.hpp"
@@ -27,13 +28,12 @@ void write_element(const Layout& layout, Address to, Address value) {
 void ensure_capacity(Store& store, List*& list, size_t capacity) {
   const Layout& layout = store.layout_of(list);
   if (list->size == 0 && list->count != 1) {
-    --list->count;
-    list = allocate(store, layout, capacity);
+    --std::exchange(list, allocate(store, layout, capacity))->count;
     list->size = 0;
   }
   if (capacity <= store.unique(list)->capacity) return;
   capacity = std::max(capacity, list->capacity * 2);
-  const size_t bytes = store.heap().require(capacity, layout.stride);
+  const size_t bytes = room_for(store, layout, capacity);
   list =
       static_cast<List*>(store.heap().grow(list, sizeof(List) + list->capacity * layout.stride, sizeof(List) + bytes));
   list->capacity = capacity;
@@ -118,7 +118,6 @@ void swap_elements(Store& store, List*& list, int64_t first, int64_t second) {
 
 void extend(Store& store, List*& list, List* other) {
   if (other->size == 0) return;
-  if (other->size > INT64_MAX - list->size) raise_out_of_memory();
   ensure_capacity(store, list, list->size + other->size);
   const Layout& layout = store.layout_of(list);
   std::memcpy(element(layout, list, list->size), contents(other), other->size * layout.stride);

@@ -5,9 +5,16 @@
 // A `List*&` is a place, which is made unique before it is written. Values are passed by their address.
 namespace incan::vm::lists {
 
+/// The bytes that so many elements take. Raises if there is no room. A unit takes none, but is judged as one byte so
+/// that no length can overflow.
+inline size_t room_for(Store& store, const Layout& layout, size_t count) {
+  store.heap().require(count, std::max(layout.stride, 1));
+  return count * layout.stride;
+}
+
 /// A list of `size` elements, which the caller must write.
 inline List* allocate(Store& store, const Layout& layout, size_t size) {
-  const size_t bytes = store.heap().require(size, layout.stride);
+  const size_t bytes = room_for(store, layout, size);
   List* list = store.allocate<List>(layout.id, bytes);
   list->size = list->capacity = size;
   return list;

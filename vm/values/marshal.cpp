@@ -127,56 +127,70 @@ void write_fields(Store& store, const Layout& layout, uint32_t variant, const Va
   }
 }
 
-Value read_nested(const Layout& layout, Address from, unsigned depth);
+class ValueReader {
+ public:
+  explicit ValueReader(const Heap& heap) : heap_(heap) {}
 
-Value read_collection(const Layout& layout, Collection* collection, unsigned depth) {
-  if (layout.kind == TypeKind::List && layout.item->kind == TypeKind::U8) {
-    return Value::Bytes{std::string(lists::bytes_of(static_cast<List*>(collection)))};
-  }
-  Value::List items;
-  for (size_t index = 0; index < collection->size; ++index) {
-    Address item = contents(collection) + index * layout.stride;
-    if (layout.kind == TypeKind::Dict) {
-      items.emplace_back(Value::List{read_nested(*layout.key, item + layout.key_offset(), depth),
-                                     read_nested(*layout.item, item + layout.value_offset(), depth)});
-    } else {
-      items.push_back(layout.item->narrow() ? Value(at<uint8_t>(item) != 0) : read_nested(*layout.item, item, depth));
+  Value read(const Layout& layout, Address from, unsigned depth) {
+    if (++depth > kMaxValueDepth) raise("ValueError: a value for the host is nested too deeply");
+    count(sizeof(Value));
+    if (is_float(layout.kind)) return at<double>(from);
+    if (is_integer(layout.kind)) {
+      const Int128 number = read_integer(layout.kind, from);
+      const bool negative = is_signed(layout.kind) && number < 0;
+      return Value::Integer{negative, negative ? -static_cast<UInt128>(number) : static_cast<UInt128>(number)};
+    }
+    switch (layout.kind) {
+      case TypeKind::Unit: return {};
+      case TypeKind::Bool: return at<Word>(from) != 0;
+      case TypeKind::Decimal:
+        return Value::Decimal{load<Int128>(from), static_cast<unsigned>(at<Word>(from, kDecimalScale))};
+      case TypeKind::Str: return copy_of(at<String*>(from)->view());
+      case TypeKind::List:
+      case TypeKind::Dict: return read_collection(layout, at<Collection*>(from), depth);
+      case TypeKind::Record:
+      case TypeKind::Enum: return read_fields(layout, from, depth);
+      default: raise("TypeError: a function, generator, task or shared handle cannot be passed to the host");
     }
   }
-  return items;
-}
 
-Value read_fields(const Layout& layout, Address from, unsigned depth) {
-  if (layout.boxed()) from = contents(at<Object*>(from));
-  Value::List fields;
-  for (const Member& member : layout.variant_at(from).fields) {
-    fields.push_back(read_nested(*member.layout, from + member.offset, depth));
+ private:
+  Value read_collection(const Layout& layout, Collection* collection, unsigned depth) {
+    if (layout.kind == TypeKind::List && layout.item->kind == TypeKind::U8) {
+      return Value::Bytes{copy_of(lists::bytes_of(static_cast<List*>(collection)))};
+    }
+    Value::List items;
+    for (size_t index = 0; index < collection->size; ++index) {
+      Address item = contents(collection) + index * layout.stride;
+      if (layout.kind == TypeKind::Dict) {
+        items.emplace_back(Value::List{read(*layout.key, item + layout.key_offset(), depth),
+                                       read(*layout.item, item + layout.value_offset(), depth)});
+      } else {
+        items.push_back(layout.item->narrow() ? Value(at<uint8_t>(item) != 0) : read(*layout.item, item, depth));
+      }
+    }
+    return items;
   }
-  if (layout.kind == TypeKind::Record) return fields;
-  return Value::Variant{static_cast<uint32_t>(at<Word>(from)), std::move(fields)};
-}
 
-Value read_nested(const Layout& layout, Address from, unsigned depth) {
-  if (++depth > kMaxValueDepth) raise("ValueError: a value for the host is nested too deeply");
-  if (is_float(layout.kind)) return at<double>(from);
-  if (is_integer(layout.kind)) {
-    const Int128 number = read_integer(layout.kind, from);
-    const bool negative = is_signed(layout.kind) && number < 0;
-    return Value::Integer{negative, negative ? -static_cast<UInt128>(number) : static_cast<UInt128>(number)};
+  Value read_fields(const Layout& layout, Address from, unsigned depth) {
+    if (layout.boxed()) from = contents(at<Object*>(from));
+    Value::List fields;
+    for (const Member& member : layout.variant_at(from).fields) {
+      fields.push_back(read(*member.layout, from + member.offset, depth));
+    }
+    if (layout.kind == TypeKind::Record) return fields;
+    return Value::Variant{static_cast<uint32_t>(at<Word>(from)), std::move(fields)};
   }
-  switch (layout.kind) {
-    case TypeKind::Unit: return {};
-    case TypeKind::Bool: return at<Word>(from) != 0;
-    case TypeKind::Decimal:
-      return Value::Decimal{load<Int128>(from), static_cast<unsigned>(at<Word>(from, kDecimalScale))};
-    case TypeKind::Str: return std::string(at<String*>(from)->view());
-    case TypeKind::List:
-    case TypeKind::Dict: return read_collection(layout, at<Collection*>(from), depth);
-    case TypeKind::Record:
-    case TypeKind::Enum: return read_fields(layout, from, depth);
-    default: raise("TypeError: a function, generator, task or shared handle cannot be passed to the host");
+
+  void count(size_t bytes) { heap_.require(bytes_ += bytes, 1); }
+  std::string copy_of(std::string_view text) {
+    count(text.size());
+    return std::string(text);
   }
-}
+
+  const Heap& heap_;
+  size_t bytes_ = 0;
+};
 
 }  // namespace
 
@@ -211,7 +225,9 @@ void write_value(Store& store, const Layout& layout, const Value& value, Address
   }
 }
 
-Value read_value(const Layout& layout, Address from) { return read_nested(layout, from, 0); }
+Value read_value(const Heap& heap, const Layout& layout, Address from) {
+  return ValueReader(heap).read(layout, from, 0);
+}
 
 }  // namespace vm
 }  // namespace incan

@@ -18,7 +18,8 @@ constexpr unsigned kMaxValueDepth = 500;
 std::optional<std::string> misfit(const incnsem::TypeTable& types, TypeId type, const Value& value);
 /// Writes a value that fits, which `to` then owns.
 void write_value(Store& store, const Layout& layout, const Value& value, Address to);
-/// Raises if it holds a function, a generator or a shared handle, or is nested too deeply.
-Value read_value(const Layout& layout, Address from);
+/// Raises if it holds a function, a generator or a shared handle, is nested too deeply, or is larger than the heap's
+/// limit once its shared parts are copied out.
+Value read_value(const Heap& heap, const Layout& layout, Address from);
 
 }  // namespace incan::vm

@@ -88,8 +88,15 @@ struct Dict : Collection {};
 constexpr Offset kScalarsOffset = sizeof(Object) + 2 * sizeof(uint32_t);
 constexpr Offset kSizeOffset = sizeof(Object);
 
+/// A cell or a generator. Copies of these see each other's changes, so they alone can come to hold themselves. The
+/// store links them in a ring, to empty them at the end.
+struct Shared : Object {
+  Shared* previous;
+  Shared* next;
+};
+
 /// Followed by its content.
-struct Cell : Object {
+struct Cell : Shared {
   Cell* heir;  ///< If not null, a counted cell to whose list the content goes when this one is freed.
   bool full;
 };
@@ -109,7 +116,7 @@ struct FrameLink {
 };
 
 /// Followed by the registers of its frame, which runs in place.
-struct Generator : Object {
+struct Generator : Shared {
   Routine* routine;
   const Op* resume;   ///< Null while it runs.
   Address stack_top;  ///< Where the frames of its calls may start.

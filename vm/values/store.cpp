@@ -67,17 +67,32 @@ void Store::destroy_container(Object* object) {
     release(closure->routine->captures, contents(closure));
     return sizeof(Closure) + closure->routine->signature.capture_bytes;
   }
-  if (layout.kind == TypeKind::Generator) {
-    auto* generator = static_cast<Generator*>(object);
-    release(generator->routine->held_while_suspended(generator->resume), contents(generator));
-    return sizeof(Generator) + generator->routine->generator_bytes;
-  }
-  if (layout.kind == TypeKind::Cell) {
-    cells::release_contents(*this, static_cast<Cell*>(object));
-    return sizeof(Cell) + layout.item->size;
+  if (layout.kind == TypeKind::Generator || layout.kind == TypeKind::Cell) {
+    empty(static_cast<Shared*>(object), layout);
+    if (layout.kind == TypeKind::Cell) return sizeof(Cell) + layout.item->size;
+    return sizeof(Generator) + static_cast<Generator*>(object)->routine->generator_bytes;
   }
   release(layout.variant_at(contents(object)).shape, contents(object));
   return sizeof(Object) + layout.inline_size;
+}
+
+/// Leaves it outside the ring, and holding nothing.
+void Store::empty(Shared* object, const Layout& layout) {
+  object->previous->next = object->next;
+  object->next->previous = object->previous;
+  object->previous = object->next = object;
+  if (layout.kind == TypeKind::Cell) return cells::release_contents(*this, static_cast<Cell*>(object));
+  auto* generator = static_cast<Generator*>(object);
+  Routine& routine = *generator->routine;
+  release(routine.held_while_suspended(std::exchange(generator->resume, routine.finish)), contents(generator));
+}
+
+void Store::break_cycles() {
+  while (shared_.next != &shared_) {
+    Shared* object = retained(shared_.next);
+    empty(object, layout_of(object));
+    release(object);
+  }
 }
 
 void Store::unshare(Object*& object) {

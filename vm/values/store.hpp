@@ -1,12 +1,15 @@
 #pragma once
 
 #include <array>
+#include <type_traits>
 #include <vector>
 
 #include "vm/values/heap.hpp"
 #include "vm/values/layout.hpp"
 
 namespace incan::vm {
+
+class Meter;
 
 template <class T>
 T* retained(T* object) {
@@ -38,6 +41,11 @@ class Store {
     auto* object = static_cast<T*>(heap_.allocate(sizeof(T) + extra));
     object->count = 1;
     object->type = type.index;
+    if constexpr (std::is_base_of_v<Shared, T>) {
+      object->previous = &shared_;
+      object->next = shared_.next;
+      shared_.next = shared_.next->previous = object;
+    }
     return object;
   }
 
@@ -69,6 +77,8 @@ class Store {
     return object;
   }
   void release_kept();
+  /// Empties every cell and generator, which frees the cycles among them. None may be running.
+  void break_cycles();
   /// The shared string of one ASCII character, or null while nothing has needed it.
   String*& character(char ascii) { return characters_[static_cast<unsigned char>(ascii)]; }
 
@@ -77,11 +87,14 @@ class Store {
 
   /// The dict entry that was last found. An update, which reads a key and then writes it, finds it again at once.
   size_t recent_entry = 0;
+  /// If set, it is charged for long walks over values.
+  Meter* meter = nullptr;
 
  private:
   void destroy_container(Object* object);
   void release_enums(const Shape& shape, Address value);
   size_t release_contents(Object* object, const Layout& layout);
+  void empty(Shared* object, const Layout& layout);
 
   Heap heap_;
   std::vector<Layout> layouts_;
@@ -89,6 +102,7 @@ class Store {
   unsigned destroy_depth_ = 0;
   std::vector<Object*> deferred_;  ///< Dead objects that lay too deep to free by recursion.
   std::vector<Object*> kept_;
+  Shared shared_{{}, &shared_, &shared_};
   std::array<String*, 128> characters_{};
   size_t copies_ = 0;
 };
