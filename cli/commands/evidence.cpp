@@ -5,6 +5,7 @@
 
 #include <filesystem>
 
+#include "cli/commands/execution_flags.hpp"
 #include "cli/commands/shared_flags.hpp"
 #include "cli/driver/execution.hpp"
 #include "vm/evidence/replay.hpp"
@@ -46,7 +47,8 @@ int replay(const Arguments& arguments, const driver::Console& console) {
   const driver::Evidence evidence = evidence_of(arguments);
   if (!evidence.root.recording)
     throw CommandError("the run was not recorded, so it cannot be replayed", "run it again with `--record`");
-  if (const auto difference = vm::replay(evidence.reader, evidence.root, console.out, console.err)) {
+  if (const auto difference =
+          vm::replay(evidence.reader, evidence.root, console.out, console.err, {.limits = limits_of(arguments)})) {
     throw CommandError("the replay differs: " + *difference);
   }
   return 0;
@@ -90,7 +92,7 @@ Command vm_replay_command() {
       .operands = "--receipt PATH",
       .summary = "Run a recorded program again from its evidence alone, and compare",
       .examples = "  incan vm replay --receipt .incan/backend/receipt.json\n",
-      .flags = {kReceiptFlags},
+      .flags = {kReceiptFlags, kLimitFlags},
       .max_operands = 0,
       .perform = reporting_invalid_evidence<replay>,
   };

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+
 #include "cli/driver/traceback.hpp"
 #include "incnsem/provider_operation.hpp"
 
@@ -47,7 +49,39 @@ embed::Authority authority_of(const Arguments& arguments, Mode mode) {
   return authority;
 }
 
+struct Unit {
+  std::string_view suffix;
+  uint64_t factor = 1;
+};
+
+constexpr Unit kCounts[] = {{""}};
+constexpr Unit kBytes[] = {{""}, {"K", 1 << 10}, {"M", 1 << 20}, {"G", 1 << 30}};
+constexpr Unit kMilliseconds[] = {{"ms"}, {"", 1000}, {"s", 1000}, {"m", 60'000}};
+constexpr uint64_t kLongestTimeout = uint64_t{1} << 40;  ///< Over thirty years, yet within the range of a clock.
+
+std::optional<uint64_t> quantity(const Arguments& arguments, std::string_view flag, std::span<const Unit> units,
+                                 std::string_view example, uint64_t most = INT64_MAX) {
+  const auto text = arguments.value(flag);
+  if (!text) return std::nullopt;
+  uint64_t number = 0;
+  const char* end = text->data() + text->size();
+  const auto [rest, error] = std::from_chars(text->data(), end, number);
+  for (const auto& [suffix, factor] : units) {
+    if (error == std::errc() && std::string_view(rest, end) == suffix && number <= most / factor)
+      return number * factor;
+  }
+  throw CommandError(fmt::format("`--{}` cannot be `{}`", flag, *text), fmt::format("write `--{} {}`", flag, example));
+}
+
 }  // namespace
+
+vm::Limits limits_of(const Arguments& arguments) {
+  vm::Limits limits{quantity(arguments, "max-steps", kCounts, "1000000"),
+                    quantity(arguments, "max-memory", kBytes, "64M")};
+  if (const auto time = quantity(arguments, "timeout", kMilliseconds, "500ms", kLongestTimeout))
+    limits.time.emplace(*time);
+  return limits;
+}
 
 driver::ExecutionFlags execution_flags_of(const Arguments& arguments, Mode mode, bool natively) {
   for (const std::string_view flag : {"allow", "authority", "record"}) {

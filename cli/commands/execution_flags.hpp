@@ -20,6 +20,15 @@ inline constexpr Flag kEvidenceFlags[] = {
     {"report-output", "PATH", "where the report goes"},
 };
 
+inline constexpr Flag kLimitFlags[] = {
+    {"max-steps", "N", "stop the program after N steps"},
+    {"max-memory", "SIZE", "stop the program if it needs more memory than SIZE, such as 64M"},
+    {"timeout", "TIME", "stop the program after TIME, such as 500ms, 5s or 2m"},
+};
+
+/// Throws CommandError.
+vm::Limits limits_of(const Arguments& arguments);
+
 /// `mode` holds unless a flag chooses another. A native program is refused the flags that only the VM can honour.
 /// Throws CommandError.
 driver::ExecutionFlags execution_flags_of(const Arguments& arguments, embed::Authority::Mode mode,

@@ -1,7 +1,5 @@
 #include <fmt/core.h>
 
-#include <charconv>
-
 #include "cli/commands/execution_flags.hpp"
 #include "cli/commands/package_flags.hpp"
 #include "cli/driver/packages/package_run.hpp"
@@ -12,44 +10,8 @@ namespace {
 constexpr Flag kVmRunFlags[] = {
     {"entry", "NAME", "call this public function in place of `main`, and print its result"},
     {"arg", "VALUE", "the function's next argument", true},
-    {"max-steps", "N", "stop the program after N steps"},
-    {"max-memory", "SIZE", "stop the program if it needs more memory than SIZE, such as 64M"},
-    {"timeout", "TIME", "stop the program after TIME, such as 500ms, 5s or 2m"},
     {"no-receipt", "", "write no receipt and no evidence"},
 };
-
-struct Unit {
-  std::string_view suffix;
-  uint64_t factor = 1;
-};
-
-constexpr Unit kCounts[] = {{""}};
-constexpr Unit kBytes[] = {{""}, {"K", 1 << 10}, {"M", 1 << 20}, {"G", 1 << 30}};
-constexpr Unit kMilliseconds[] = {{"ms"}, {"", 1000}, {"s", 1000}, {"m", 60'000}};
-constexpr uint64_t kLongestTimeout = uint64_t{1} << 40;  ///< Over thirty years, yet within the range of a clock.
-
-std::optional<uint64_t> quantity(const Arguments& arguments, std::string_view flag, std::span<const Unit> units,
-                                 std::string_view example, uint64_t most = INT64_MAX) {
-  const auto text = arguments.value(flag);
-  if (!text) return std::nullopt;
-  uint64_t number = 0;
-  const char* end = text->data() + text->size();
-  const auto [rest, error] = std::from_chars(text->data(), end, number);
-  for (const auto& [suffix, factor] : units) {
-    if (error == std::errc() && std::string_view(rest, end) == suffix && number <= most / factor)
-      return number * factor;
-  }
-  throw driver::CommandError(fmt::format("`--{}` cannot be `{}`", flag, *text),
-                             fmt::format("write `--{} {}`", flag, example));
-}
-
-vm::Limits limits_of(const Arguments& arguments) {
-  vm::Limits limits{quantity(arguments, "max-steps", kCounts, "1000000"),
-                    quantity(arguments, "max-memory", kBytes, "64M")};
-  if (const auto time = quantity(arguments, "timeout", kMilliseconds, "500ms", kLongestTimeout))
-    limits.time.emplace(*time);
-  return limits;
-}
 
 void name_the_limit(vm::Failure& failure, const Arguments& arguments) {
   using enum vm::Failure::Kind;
@@ -94,7 +56,7 @@ Command vm_run_command() {
           "  incan vm run target/lib\n"
           "  incan vm run shapes.incnlib --entry area --arg 3 --arg 4\n"
           "  incan vm run . --allow host.fs.read:path=data --timeout 5s\n",
-      .flags = {kVmRunFlags, kAuthorityFlags, kEvidenceFlags},
+      .flags = {kVmRunFlags, kLimitFlags, kAuthorityFlags, kEvidenceFlags},
       .takes_program_arguments = true,
       .perform = vm_run,
   };

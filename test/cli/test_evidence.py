@@ -107,6 +107,10 @@ class Replay(EvidenceTest):
         self.build(HELLO)
         self.assertIn("--record", self.refusal("vm", "replay", "--receipt", RECEIPT))
 
+    def test_a_replay_can_be_limited(self) -> None:
+        self.build(HELLO, "--record")
+        self.assertIn("limit of 0 steps", self.refusal("vm", "replay", "--receipt", RECEIPT, "--max-steps", "0"))
+
     def rewrite(self, old: str, new: str) -> None:
         """Changes the records that hold `old`, and every address above them, so that the log still verifies."""
         for record in self.records():

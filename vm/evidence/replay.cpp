@@ -188,7 +188,7 @@ class RootKeeper final : public receipts::RecordSink {
 };
 
 void run_again(const EvidenceReader& reader, const receipts::EvidenceRoot& root,
-               const receipts::EvidenceRoot::Recording& recording, Writer& out, Writer& err) {
+               const receipts::EvidenceRoot::Recording& recording, Writer& out, Writer& err, Options options) {
   const std::string bytecode = RecordedBytes(reader, recording.bytecode).take(SIZE_MAX);
   const incnsem::Module module = incnsem::decode(bytecode);
   if (const auto fault = incnsem::verify(module)) throw incnsem::DecodeError(*fault);
@@ -202,7 +202,6 @@ void run_again(const EvidenceReader& reader, const receipts::EvidenceRoot& root,
   Witness witness(log, compared_out, compared_err, nullptr);
   ComparingTasks tasks(reader, root.task_events, witness);
   RecordedProviders providers(RecordedBytes(reader, recording.answers), witness);
-  Options options;
   options.task_observer = &tasks;
   options.skip_waits = true;
   options.providers = &providers;
@@ -233,10 +232,10 @@ void run_again(const EvidenceReader& reader, const receipts::EvidenceRoot& root,
 }  // namespace
 
 std::optional<std::string> replay(const EvidenceReader& reader, const receipts::EvidenceRoot& root, Writer& out,
-                                  Writer& err) {
+                                  Writer& err, const Options& options) {
   if (!root.recording) throw InvalidEvidence("the run was not recorded");
   try {
-    run_again(reader, root, *root.recording, out, err);
+    run_again(reader, root, *root.recording, out, err, options);
   } catch (const Difference& difference) {
     return difference.description;
   } catch (const incnsem::DecodeError& error) {
