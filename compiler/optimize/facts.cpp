@@ -16,6 +16,15 @@ bool is_positive_constant(const ir::Operand& operand) {
   return integer ? *integer > 0 : std::get<double>(constant->value) > 0;
 }
 
+/// Reading a static fails while it is lent.
+bool reads_static(const ir::Program& program, const ir::Statement& statement) {
+  bool found = false;
+  ir::for_each_read(statement, [&](const ir::Read& read) {
+    found |= read.place.global && !program.statics[read.place.global].constant;
+  });
+  return found;
+}
+
 }  // namespace
 
 std::vector<Usage> count_usage(const ir::Body& body) {
@@ -37,6 +46,7 @@ size_t size_of(const ir::Block& block) {
 bool is_pure(const ir::Program& program, const ir::Body& body, const ir::Statement& statement) {
   ir::LocalId target = defined_by(statement);
   if (!target || is_lent_parameter(body, target) || reads_can_fail(statement)) return false;
+  if (reads_static(program, statement)) return false;
   TypeKind kind = program.types[body[target].type].kind;
   bool must_be_finite = kind == TypeKind::F32 || kind == TypeKind::F64;
   switch (statement.op) {
@@ -60,7 +70,10 @@ bool is_pure(const ir::Program& program, const ir::Body& body, const ir::Stateme
 
 bool reads_can_fail(const ir::Statement& statement) {
   bool found = false;
-  ir::for_each_read(statement, [&](const ir::Read& read) { found |= ir::can_fail(read.place); });
+  // A global that a branch tests may be a static that is lent.
+  ir::for_each_read(statement, [&](const ir::Read& read) {
+    found |= ir::can_fail(read.place) || (read.place.global && !statement.blocks.empty());
+  });
   return found;
 }
 
