@@ -7,10 +7,16 @@ test('layering', test_python, args: files('tools/layering.py'))
 test('language', test_python, args: [files('tools/language_cases.py'), '--incan', incan], timeout: 1200)
 test('benchmarks', test_python, args: [files('bench/compare.py'), '--incan', incan, '--peers=', '--runs=1'], timeout: 1200)
 test('language_baked', test_python, args: [files('tools/language_cases.py'), '--baked', '--incan', incan], timeout: 1200)
-test('random_programs', test_python, args: [files('fuzz/optimizer.py'), '--incan', incan], timeout: 300)
 foreach name, script : {'native': 'native_cases.py', 'parity': 'shadow_evidence.py'}
   test(name, test_python, args: [files('tools' / script), '--incan', incan], env: test_environment, timeout: 1200)
 endforeach
+test(
+  'generated',
+  test_python,
+  args: [files('generated/differential.py'), '--incan', incan, '--output', meson.current_build_dir() / 'generated'],
+  env: test_environment,
+  timeout: 1200,
+)
 foreach folder : ['cli', 'tools']
   test(
     folder,
