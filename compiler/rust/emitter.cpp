@@ -87,8 +87,7 @@ void write_main(const ir::Program& program, const Options& options, Lines& out) 
 void write_statics(const ir::Program& program, Types& types, Lines& out) {
   for (ir::StaticId id(0); id.index < program.statics.size(); ++id.index) {
     if (literal_of(program, id)) continue;
-    out.add(fmt::format("global!({}: {} = {});", static_name(program, id), types.name(program.statics[id].type),
-                        string_literal(program.statics[id].identity)));
+    out.add(fmt::format("global!({}: {});", static_name(program, id), types.name(program.statics[id].type)));
   }
 }
 

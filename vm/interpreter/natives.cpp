@@ -165,7 +165,8 @@ void concat_onto(const Op& op, Address frame, Machine& machine) {
 void check_static(const Op& op, Address, Machine& machine) {
   const StaticCell::State state = cell_of(op, machine).state;
   if (state == StaticCell::State::Ready) return;
-  raise("RuntimeError: static `" + machine.module().statics[op.d].identity + "` was used " +
+  // A package does not know its private statics' names, and a task can read the message.
+  raise(std::string("RuntimeError: a static was used ") +
         (state == StaticCell::State::Unset ? "before it had a value" : "while a call was changing it"));
 }
 

@@ -84,14 +84,14 @@ TEST_CASE("a lent static cannot be touched until the call ends, even by a failur
            {op(Opcode::CallCatching, r(0), {lend(global(Program::kVariable))}, touch),
             print(borrow(r(0, {payload(1, 0)}))), op(Opcode::Length, r(1), {borrow(global(Program::kVariable))}),
             op(Opcode::Call, {}, {copy(r(1))}, p.show), drop(0), p.done});
-  CHECK(p.output() == "RuntimeError: static `variable` was used while a call was changing it\n1\n");
+  CHECK(p.output() == "RuntimeError: a static was used while a call was changing it\n1\n");
 }
 
 TEST_CASE("a static that has no value yet cannot be read") {
   Program p;
   p.initialization.clear();
   p.define({kInt}, {}, {op(Opcode::Length, r(0), {borrow(global(Program::kConstant))}), p.done});
-  CHECK(p.output() == "RuntimeError: static `constant` was used before it had a value");
+  CHECK(p.output() == "RuntimeError: a static was used before it had a value");
 }
 
 TEST_CASE("a payload is read only from its own variant") {
