@@ -1,7 +1,5 @@
 #include "incnsem/string_rules.hpp"
 
-#include <algorithm>
-
 #include "receipts/support/unicode.hpp"
 
 namespace incan::incnsem {
@@ -16,11 +14,6 @@ size_t next_boundary(std::string_view text, size_t offset) {
 size_t previous_boundary(std::string_view text, size_t offset) {
   do --offset;
   while (offset > 0 && is_continuation_byte(text[offset]));
-  return offset;
-}
-
-size_t skip_scalars(std::string_view text, size_t offset, int64_t count) {
-  for (; count > 0 && offset < text.size(); --count) offset = next_boundary(text, offset);
   return offset;
 }
 
@@ -102,25 +95,10 @@ std::string decode_lossy(std::string_view bytes) {
   }
 }
 
-std::optional<std::string_view> scalar_at(std::string_view text, int64_t index) {
-  size_t offset = index < 0 ? text.size() : skip_scalars(text, 0, index);
-  for (; index < 0; ++index) {
-    if (offset == 0) return std::nullopt;
-    offset = previous_boundary(text, offset);
-  }
-  return scalar_at_byte(text, static_cast<int64_t>(offset));
-}
-
 std::optional<std::string_view> scalar_at_byte(std::string_view text, int64_t offset) {
   const auto start = static_cast<size_t>(offset);
   if (start >= text.size() || is_continuation_byte(text[start])) return std::nullopt;
   return text.substr(start, next_boundary(text, start) - start);
-}
-
-std::string_view scalar_range(std::string_view text, int64_t start, int64_t stop) {
-  start = std::max<int64_t>(start, 0);
-  const size_t first = skip_scalars(text, 0, start);
-  return text.substr(first, skip_scalars(text, first, std::max(stop, start) - start) - first);
 }
 
 }  // namespace incan::incnsem

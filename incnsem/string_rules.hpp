@@ -19,11 +19,7 @@ std::string replace(std::string_view text, std::string_view from, std::string_vi
 /// Replaces each malformed sequence by U+FFFD.
 std::string decode_lossy(std::string_view bytes);
 
-/// A negative index counts from the end.
-std::optional<std::string_view> scalar_at(std::string_view text, int64_t index);
 /// Nothing unless a scalar starts at that byte.
 std::optional<std::string_view> scalar_at_byte(std::string_view text, int64_t offset);
-/// The scalars from `start` up to `stop`, both clamped to the text.
-std::string_view scalar_range(std::string_view text, int64_t start, int64_t stop);
 
 }  // namespace incan::incnsem

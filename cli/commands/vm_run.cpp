@@ -28,9 +28,6 @@ int vm_run(const Arguments& arguments, const driver::Console& console) {
   }
   driver::ExecutionFlags flags = execution_flags_of(arguments, embed::Authority::Mode::Governed);
   flags.options.limits = limits_of(arguments);
-  flags.receipt = !arguments.has("no-receipt");
-  if (flags.record && !flags.receipt)
-    throw driver::CommandError("`--record` needs the evidence that `--no-receipt` skips");
 
   incnsem::Catalog catalog;
   const incnsem::Package& package = catalog.add(manifest_of(arguments));

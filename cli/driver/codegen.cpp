@@ -4,7 +4,6 @@
 
 #include <stdexcept>
 
-#include "cli/driver/console.hpp"
 #include "compiler/emit/emitter.hpp"
 #include "compiler/emit/ownership.hpp"
 #include "compiler/ir/validator.hpp"
@@ -34,19 +33,6 @@ incnsem::Module generate_unlinked(ir::Program& program, const SourceMap& sources
   if (const auto fault = incnsem::verify(module, incnsem::Imports::Allowed)) {
     throw std::logic_error("invalid bytecode: " + *fault);
   }
-  return module;
-}
-
-incnsem::Module generate_bytecode(ir::Program& program, const SourceMap& sources, CodegenOptions options) {
-  incnsem::Module module = generate_unlinked(program, sources, options);
-  const auto refuse_imports = [](const auto& parts) {
-    for (const auto& part : parts) {
-      if (part.is_imported())
-        throw CommandError(fmt::format("this command cannot use `{}`, which is in a package", part.identity));
-    }
-  };
-  refuse_imports(module.functions);
-  refuse_imports(module.statics);
   return module;
 }
 

@@ -16,7 +16,5 @@ struct CodegenOptions {
 void run_passes(ir::Program& program, CodegenOptions options);
 /// Runs the passes, and gives bytecode that the verifier has accepted, with what it needs of packages as imports.
 incnsem::Module generate_unlinked(ir::Program& program, const SourceMap& sources, CodegenOptions options);
-/// The same, for a caller that runs the module as it is: one with imports is refused with a CommandError.
-incnsem::Module generate_bytecode(ir::Program& program, const SourceMap& sources, CodegenOptions options);
 
 }  // namespace incan::driver

@@ -25,15 +25,9 @@ TEST_CASE("split, strip and replace follow Rust") {
 
 TEST_CASE("positions count scalars") {
   CHECK(count_scalars("aé€😀") == 4);
-  CHECK(std::string(scalar_at("aé€", 1).value_or("")) == "é");
-  CHECK(std::string(scalar_at("aé€", -3).value_or("")) == "a");
-  for (const int64_t index : {INT64_MIN, int64_t{-4}, int64_t{3}, INT64_MAX}) CHECK(!scalar_at("aé€", index));
   CHECK(std::string(scalar_at_byte("aé€", 3).value_or("")) == "€");
   CHECK(!scalar_at_byte("aé€", 2));
   CHECK(!scalar_at_byte("aé€", -1));
-  CHECK(std::string(scalar_range("aé€", 1, INT64_MAX)) == "é€");
-  CHECK(std::string(scalar_range("aé€", INT64_MIN, 2)) == "aé");
-  CHECK(scalar_range("aé€", 2, INT64_MIN).empty());
 }
 
 TEST_CASE("malformed UTF-8 is found, and replaced a sequence at a time") {
