@@ -3,11 +3,15 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "incnsem/package/references.hpp"
 #include "vm/interpreter/machine.hpp"
 
 namespace incan::vm {
 namespace {
 
+using incnsem::ConstantId;
+using incnsem::FunctionId;
+using incnsem::SourceId;
 using incnsem::StaticId;
 
 /// Threaded code points into the module, so room for what it may point to is set aside once. It costs only addresses.
@@ -21,26 +25,11 @@ struct Relocation {
   uint32_t first_constant = 0;
   uint32_t first_source = 0;
 
-  void apply(incnsem::Place& place) const {
-    if (place.global) place.global = statics[place.global.index];
-  }
-  void apply(incnsem::Location& location) const {
-    if (location.source) location.source.index += first_source;
-  }
-  void apply(incnsem::Function& function) const {
-    for (TypeId& type : function.registers) type = types[type.index];
-    function.result = types[function.result.index];
-    for (incnsem::InlinedFrame& frame : function.inlined) apply(frame.call);
-    for (incnsem::Instruction& instruction : function.code) {
-      if (info_of(instruction.opcode).index == incnsem::IndexForm::Function) instruction.index += first_function;
-      apply(instruction.target);
-      apply(instruction.location);
-      for (incnsem::Operand& operand : instruction.operands) {
-        apply(operand.place);
-        if (operand.constant) operand.constant.index += first_constant;
-      }
-    }
-  }
+  TypeId operator()(TypeId id) const { return types[id.index]; }
+  StaticId operator()(StaticId id) const { return statics[id.index]; }
+  FunctionId operator()(FunctionId id) const { return FunctionId(first_function + id.index); }
+  ConstantId operator()(ConstantId id) const { return ConstantId(first_constant + id.index); }
+  SourceId operator()(SourceId id) const { return SourceId(first_source + id.index); }
 };
 
 [[noreturn]] void refuse_change(const std::string& name) {
@@ -49,10 +38,10 @@ struct Relocation {
 
 }  // namespace
 
-LiveProgram::LiveProgram(Writer& out, Writer& err, Options options) : options_(options) {
+LiveProgram::LiveProgram(Writer& out, Writer& err, const Options& options) {
   module_.functions.reserve(kCapacity);
   module_.constants.reserve(kCapacity);
-  machine_ = std::make_unique<Machine>(module_, out, err, options_);
+  machine_ = std::make_unique<Machine>(module_, out, err, options);
 }
 
 LiveProgram::~LiveProgram() { machine_->shut_down(); }
@@ -94,13 +83,13 @@ std::vector<StaticId> LiveProgram::add(const incnsem::Module& module) {
                         static_cast<uint32_t>(module_.sources.size())};
   for (const incnsem::Static& global : module.statics) {
     const auto known = statics_.find(global.identity);
-    if (known != statics_.end() && module_.statics[known->second.index].type != relocation.types[global.type.index]) {
+    if (known != statics_.end() && module_.statics[known->second.index].type != relocation(global.type)) {
       refuse_change(global.identity);
     }
   }
   for (incnsem::Static global : module.statics) {
-    global.type = relocation.types[global.type.index];
-    global.initializer.index += relocation.first_function;
+    global.type = relocation(global.type);
+    global.initializer = relocation(global.initializer);
     const auto [entry, is_new] = statics_.try_emplace(global.identity, module_.statics.size());
     if (is_new) module_.statics.emplace_back();
     module_.statics[entry->second.index] = std::move(global);
@@ -108,9 +97,11 @@ std::vector<StaticId> LiveProgram::add(const incnsem::Module& module) {
   }
   module_.sources.insert(module_.sources.end(), module.sources.begin(), module.sources.end());
   for (const incnsem::Constant& constant : module.constants) {
-    module_.constants.emplace_back(constant).type = relocation.types[constant.type.index];
+    module_.constants.emplace_back(constant).type = relocation(constant.type);
   }
-  for (const incnsem::Function& function : module.functions) relocation.apply(module_.functions.emplace_back(function));
+  for (const incnsem::Function& function : module.functions) {
+    incnsem::map_references(module_.functions.emplace_back(function), relocation);
+  }
   try {
     machine_->grow();
   } catch (const Raised& raised) {
@@ -118,8 +109,7 @@ std::vector<StaticId> LiveProgram::add(const incnsem::Module& module) {
   }
 
   std::vector<StaticId> order(module.initialization.size());
-  std::ranges::transform(module.initialization, order.begin(),
-                         [&](StaticId id) { return relocation.statics[id.index]; });
+  std::ranges::transform(module.initialization, order.begin(), [&](StaticId id) { return relocation(id); });
   return order;
 }
 

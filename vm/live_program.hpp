@@ -13,7 +13,7 @@ class Machine;
 /// it by running the initialisers of statics.
 class LiveProgram {
  public:
-  LiveProgram(Writer& out, Writer& err, Options options);
+  LiveProgram(Writer& out, Writer& err, const Options& options);
   ~LiveProgram();
 
   /// Adds a verified module. Its types and statics are those already here that have the same identity. Gives its
@@ -28,7 +28,6 @@ class LiveProgram {
  private:
   std::vector<incnsem::TypeId> add_types(const incnsem::TypeTable& types);
 
-  Options options_;
   incnsem::Module module_;
   std::map<std::string, incnsem::StaticId> statics_;
   std::unique_ptr<Machine> machine_;
