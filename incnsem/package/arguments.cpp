@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <charconv>
+
 #include "incnsem/number_rules.hpp"
 #include "incnsem/package/error.hpp"
 #include "incnsem/verifier.hpp"
@@ -57,13 +59,27 @@ std::optional<Value> parse_decimal(std::string_view text, const Type& type) {
   return value;
 }
 
-std::optional<Value> parse_value(const Type& type, std::string_view text) {
-  if (is_integer(type.kind)) return parse_integer(text, type.kind);
-  if (type.kind == TypeKind::Decimal) return parse_decimal(text, type);
-  if (is_float(type.kind)) {
-    const std::optional<double> number = parse_float(text);
-    if (number && float_fits(round_float(*number, type.kind), type.kind)) return round_float(*number, type.kind);
+std::optional<Value> parse_real(std::string_view text, TypeKind kind) {
+  std::optional<double> number = parse_float(text);
+  if (!number) return std::nullopt;
+  if (kind == TypeKind::F32) {
+    // Going by way of the double would round twice. It serves only where an `f32` overflows or underflows.
+    auto single = static_cast<float>(*number);
+    std::string plain(text.substr(text.starts_with('+') ? 1 : 0));
+    std::erase(plain, '_');
+    std::from_chars(plain.data(), plain.data() + plain.size(), single);
+    number = single;
   }
+  if (!float_fits(*number, kind)) return std::nullopt;
+  return *number;
+}
+
+}  // namespace
+
+std::optional<Value> parse_scalar(const Type& type, std::string_view text) {
+  if (is_integer(type.kind)) return parse_integer(text, type.kind);
+  if (is_float(type.kind)) return parse_real(text, type.kind);
+  if (type.kind == TypeKind::Decimal) return parse_decimal(text, type);
   if (type.kind == TypeKind::Bool && (text == "true" || text == "True")) return Int128{1};
   if (type.kind == TypeKind::Bool && (text == "false" || text == "False")) return Int128{0};
   if (type.kind == TypeKind::Str && is_valid_utf8(text)) return std::string(text);
@@ -71,10 +87,8 @@ std::optional<Value> parse_value(const Type& type, std::string_view text) {
   return std::nullopt;
 }
 
-}  // namespace
-
 std::optional<Constant> parse_argument(const TypeTable& types, TypeId type, std::string_view text) {
-  auto value = parse_value(types[type], text);
+  auto value = parse_scalar(types[type], text);
   if (!value) return std::nullopt;
   return Constant{type, std::move(*value)};
 }

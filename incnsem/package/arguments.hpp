@@ -13,6 +13,7 @@ namespace incan::incnsem {
 inline bool is_scalar(const TypeTable& types, TypeId type) { return types[type].kind <= TypeKind::Str; }
 
 /// The scalar that `text` spells as a literal would, a string being the text itself. Nothing if it is out of range.
+std::optional<decltype(Constant::value)> parse_scalar(const Type& type, std::string_view text);
 std::optional<Constant> parse_argument(const TypeTable& types, TypeId type, std::string_view text);
 
 /// Makes the module's `main` a call of one of its exports, and verifies the module again. Throws PackageError unless

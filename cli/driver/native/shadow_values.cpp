@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <bit>
-#include <charconv>
 
 #include "incnsem/number_rules.hpp"
+#include "incnsem/package/arguments.hpp"
 #include "receipts/shadow.hpp"
 #include "receipts/support/unicode.hpp"
 
@@ -23,56 +23,28 @@ struct Scalar {
   ShadowArgument argument;
 };
 
-std::optional<Int128> parse_integer(std::string_view text, TypeKind kind) {
-  const bool negative = text.starts_with('-');
-  text.remove_prefix(negative ? 1 : 0);
-  UInt128 magnitude = 0;
-  for (const char digit : text) {
-    if (digit < '0' || digit > '9' || __builtin_mul_overflow(magnitude, 10, &magnitude) ||
-        __builtin_add_overflow(magnitude, digit - '0', &magnitude)) {
-      return std::nullopt;
-    }
-  }
-  if (text.empty() || !incnsem::integer_fits(negative, magnitude, kind)) return std::nullopt;
-  return static_cast<Int128>(negative ? -magnitude : magnitude);
-}
-
-std::optional<Scalar> read_integer(TypeKind kind, std::string_view text) {
-  const auto value = parse_integer(text, kind);
-  if (!value) return std::nullopt;
-  const std::string digits = incnsem::display_integer(*value, kind);
+Scalar spell_integer(TypeKind kind, Int128 value) {
+  const std::string digits = incnsem::display_integer(value, kind);
   const std::string spelling =
       fmt::format("{}:{}:{}", incnsem::scalar_name(kind), incnsem::is_signed(kind) ? "signed" : "unsigned", digits);
-  return Scalar{digits, {digits, kind == TypeKind::I64 ? digits : spelling}};
+  return {digits, {digits, kind == TypeKind::I64 ? digits : spelling}};
 }
 
-std::optional<Scalar> read_float(TypeKind kind, std::string_view text) {
-  const auto parsed = incnsem::parse_float(text);
-  if (!parsed) return std::nullopt;
-  auto single = static_cast<float>(*parsed);
-  // Read directly where possible, since going by way of a double rounds twice.
-  if (text.find('_') == std::string_view::npos) std::from_chars(text.data(), text.data() + text.size(), single);
-  const double value = kind == TypeKind::F32 ? single : *parsed;
-  if (!incnsem::float_fits(value, kind)) return std::nullopt;
+Scalar spell_float(TypeKind kind, double value) {
   const std::string display = incnsem::display_float(value, kind);
   Scalar scalar{display, {incnsem::debug_float(value, kind), display}};
   if (!std::isfinite(value)) scalar.argument.expression = fmt::format("std.builtins.float(\"{}\")", display);
-  if (kind == TypeKind::F32) scalar.argument.spelling = fmt::format("f32:bits:{:08x}", std::bit_cast<uint32_t>(single));
+  if (kind == TypeKind::F32) {
+    scalar.argument.spelling = fmt::format("f32:bits:{:08x}", std::bit_cast<uint32_t>(static_cast<float>(value)));
+  }
   if (kind == TypeKind::F64) scalar.argument.spelling = fmt::format("f64:bits:{:016x}", std::bit_cast<uint64_t>(value));
   return scalar;
 }
 
-std::optional<Scalar> read_decimal(const Type& type, std::string_view text) {
-  const size_t point = std::min(text.find('.'), text.size());
-  const std::string_view fraction = text.substr(std::min(point + 1, text.size()));
-  const auto coefficient = parse_integer(fmt::format("{}{}", text.substr(0, point), fraction), TypeKind::I128);
-  const auto scale = static_cast<unsigned>(fraction.size());
-  if (!coefficient || fraction.starts_with('-') || !incnsem::decimal_fits(*coefficient, scale, type))
-    return std::nullopt;
-  const std::string display = incnsem::display_decimal(*coefficient, scale);
-  return Scalar{
-      display,
-      {display + 'd', fmt::format("{}:coefficient={}:literal_scale={}", result_kind(type), *coefficient, scale)}};
+Scalar spell_decimal(const Type& type, Int128 coefficient, unsigned scale) {
+  const std::string display = incnsem::display_decimal(coefficient, scale);
+  return {display,
+          {display + 'd', fmt::format("{}:coefficient={}:literal_scale={}", result_kind(type), coefficient, scale)}};
 }
 
 std::string incan_string_literal(std::string_view text) {
@@ -87,14 +59,22 @@ std::string incan_string_literal(std::string_view text) {
 }
 
 std::optional<Scalar> read_scalar(const Type& type, std::string_view text) {
-  if (incnsem::is_integer(type.kind)) return read_integer(type.kind, text);
-  if (incnsem::is_float(type.kind)) return read_float(type.kind, text);
-  if (type.kind == TypeKind::Decimal) return read_decimal(type, text);
-  const std::string plain(text);
-  if (type.kind == TypeKind::Str && is_valid_utf8(text)) return Scalar{plain, {incan_string_literal(text), plain}};
-  if (type.kind == TypeKind::Bool && (text == "true" || text == "false")) return Scalar{plain, {plain, plain}};
-  if (type.kind == TypeKind::Unit && (text == "None" || text.empty())) return Scalar{"", {"None", "None"}};
-  return std::nullopt;
+  // A result file holds no text for `None`.
+  const auto value = incnsem::parse_scalar(type, type.kind == TypeKind::Unit && text.empty() ? "None" : text);
+  if (!value) return std::nullopt;
+  if (const auto* integer = std::get_if<Int128>(&*value)) {
+    if (type.kind != TypeKind::Bool) return spell_integer(type.kind, *integer);
+    const std::string word(incnsem::display_bool(*integer != 0));
+    return Scalar{word, {word, word}};
+  }
+  if (const auto* number = std::get_if<double>(&*value)) return spell_float(type.kind, *number);
+  if (const auto* decimal = std::get_if<incnsem::DecimalValue>(&*value)) {
+    return spell_decimal(type, decimal->coefficient, decimal->written_scale);
+  }
+  if (const auto* plain = std::get_if<std::string>(&*value)) {
+    return Scalar{*plain, {incan_string_literal(*plain), *plain}};
+  }
+  return Scalar{"", {"None", "None"}};
 }
 
 std::string summary_name(const Type& type) {

@@ -112,6 +112,9 @@ TEST_CASE("an argument must spell a value of its type") {
   for (const char* text : {"128", "", "-", "_1", "1_", "1__0", " 1", "1.0"}) CHECK(!accepts(TypeKind::I8, text));
   CHECK(accepts(TypeKind::Float, "inf"));
   CHECK(!accepts(TypeKind::F32, "1e39"));
+  // Just above a tie between two `f32`s, and so close that the nearest double is the tie.
+  const auto single = parse_scalar({TypeKind::F32}, "+1.000_00005960464477539062500001").value_or(0.0);
+  CHECK(std::get<double>(single) == 1 + 0x1p-23);
   CHECK(!accepts(TypeKind::Str, "\xFF"));
   const TypeId money = types.intern({.kind = TypeKind::Decimal, .precision = 4, .scale = 2});
   CHECK(
