@@ -36,12 +36,14 @@ std::string complete_snippet(const std::string& code) {
 
   std::vector<Line> lines{{.in_declaration = true}};
   Tok previous = Tok::Newline;
+  bool is_indented = false;
   for (const Token& token : tokens) {
     const std::string_view word = std::string_view(code).substr(token.start, token.end - token.start);
-    if (previous == Tok::Def && word == "main") return code;
+    if (previous == Tok::Def && word == "main" && !is_indented) return code;
     const size_t start = token.start == 0 ? 0 : code.find_last_not_of(" \t", token.start - 1) + 1;
     if (!word.empty() && token.kind != Tok::Newline && (start == 0 || code[start - 1] == '\n')) {
-      const bool top_level = previous == Tok::Newline && start == token.start;
+      is_indented = start != token.start;
+      const bool top_level = previous == Tok::Newline && !is_indented;
       const bool declares = std::ranges::count(kDeclarationStarts, word) > 0;
       lines.push_back({start, top_level ? declares : lines.back().in_declaration});
     }

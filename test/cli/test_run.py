@@ -31,6 +31,7 @@ class Run(CliTest):
             ("import std.math\nfor n in [\n4.0]:\n\tprintln(math.sqrt(n))", "2.0\n"),
             ("x = twice(2)\ndef twice(\nn: int,\n) -> int:\n  return 2 * n\n\nprintln(x)", "4\n"),
             ('println("""a\ndef main(\nb""")', "a\ndef main(\nb\n"),
+            ("class Job:\n  n: int\n  def main(self) -> int:\n    return self.n\nprintln(Job(n=3).main())", "3\n"),
         ]:
             with self.subTest(code):
                 self.assertEqual(self.incan("run", "-c", code).stdout, output)
