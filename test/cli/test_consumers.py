@@ -75,6 +75,16 @@ class Running(PackageTest):
             self.assertIn("is older than its source", warning)
             self.assertIn("incan oven bake --project shapes", warning)
 
+    def test_a_module_may_end_in_incan(self) -> None:
+        self.project("shapes", lib="from sides import four\n\npub def count() -> int:\n    return four()\n")
+        self.write("shapes/src/sides.incan", "pub def four() -> int:\n    return 4\n")
+        self.bake("shapes")
+        self.consumer("count", "count()")
+        self.write("shapes/src/sides.incan", "pub def four() -> int:\n    return 5\n")
+        done = self.incan("run", "app")
+        self.assertEqual(done.stdout, "started\n4\n")
+        self.assertIn("is older than its source", done.stderr)
+
     def test_features_must_be_baked_and_asked_for(self) -> None:
         source = 'when feature("extra"):\n    pub def extra() -> int:\n        return 7\n'
         self.project("shapes", toml="[project.features]\nextra = []", lib=source)

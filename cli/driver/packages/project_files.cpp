@@ -39,7 +39,7 @@ std::set<std::string> modules_of(const modules::Manifest& manifest) {
        entry.increment(error)) {
     if (entry->is_directory(ignored)) {
       if (!holds_modules(manifest, entry->path())) entry.disable_recursion_pending();
-    } else if (entry->path().extension() == ".incn" && entry->is_regular_file(ignored)) {
+    } else if (is_source_path(entry->path().native()) && entry->is_regular_file(ignored)) {
       files.insert(entry->path().lexically_normal());
     }
   }

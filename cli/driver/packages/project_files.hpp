@@ -9,6 +9,8 @@
 // Which of a project's files a bake reads.
 namespace incan::driver {
 
+inline bool is_source_path(std::string_view path) { return path.ends_with(".incn") || path.ends_with(".incan"); }
+
 std::optional<std::string> main_script(const modules::Manifest& manifest);
 std::optional<std::string> library_root(const modules::Manifest& manifest);
 

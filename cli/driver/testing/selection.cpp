@@ -5,6 +5,7 @@
 #include <charconv>
 #include <filesystem>
 
+#include "cli/driver/packages/project_files.hpp"
 #include "cli/driver/testing/suite.hpp"
 #include "receipts/support/files.hpp"
 
@@ -14,7 +15,7 @@ namespace {
 namespace fs = std::filesystem;
 
 bool is_test_file(const fs::path& path) {
-  if (path.extension() != ".incn" && path.extension() != ".incan") return false;
+  if (!is_source_path(path.native())) return false;
   const std::string stem = path.stem().string();
   return stem.starts_with("test_") || stem.ends_with("_test") ||
          ('\n' + read_file(path.string())).find("\nmodule tests:") != std::string::npos;
