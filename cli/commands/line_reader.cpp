@@ -8,8 +8,9 @@
 #include <clocale>
 #include <csignal>
 #include <cstdio>
-#include <cstdlib>
 #include <filesystem>
+
+#include "cli/driver/environment.hpp"
 
 namespace incan::cli {
 namespace {
@@ -27,10 +28,8 @@ void on_interrupt(int signal) {
 
 /// Empty if there is nowhere to keep it.
 std::string history_path() {
-  const char* own = std::getenv("INCAN_HOME");
-  const char* home = std::getenv("HOME");
-  if (own == nullptr && home == nullptr) return {};
-  const std::filesystem::path folder = own != nullptr ? std::string(own) : std::string(home) + "/.incan";
+  const std::filesystem::path folder = driver::incan_home();
+  if (folder.empty()) return {};
   std::error_code ignored;
   std::filesystem::create_directories(folder, ignored);
   return (folder / "history").string();

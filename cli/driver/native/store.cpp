@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "cli/driver/console.hpp"
+#include "cli/driver/environment.hpp"
 #include "receipts/support/files.hpp"
 #include "receipts/support/sha256.hpp"
 
@@ -20,11 +21,6 @@ namespace fs = std::filesystem;
 
 constexpr uint64_t kDefaultLimit = uint64_t{512} << 20;
 constexpr std::string_view kStaging = "staging";
-
-std::string_view variable(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
 
 const std::string& created(const std::string& folder) {
   std::error_code error;
@@ -74,16 +70,13 @@ Scratch::~Scratch() {
 std::string Scratch::operator/(std::string_view name) const { return fmt::format("{}/{}", path_, name); }
 
 std::string Store::location() {
-  fs::path home = variable("INCAN_HOME");
-  if (home.empty() && variable("HOME").empty()) {
-    throw CommandError("there is no place for the Oven store", "set INCAN_HOME or HOME");
-  }
-  if (home.empty()) home = fs::path(variable("HOME")) / ".incan";
+  const fs::path home = incan_home();
+  if (home.empty()) throw CommandError("there is no place for the Oven store", "set INCAN_HOME or HOME");
   return fs::absolute(home / "oven/store/v2").lexically_normal();
 }
 
 uint64_t Store::limit() {
-  const std::string_view text = variable("INCAN_OVEN_STORE_LIMIT");
+  const std::string_view text = environment("INCAN_OVEN_STORE_LIMIT");
   uint64_t bytes = kDefaultLimit;
   const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), bytes);
   if (text.empty() || (error == std::errc() && end == text.data() + text.size())) return bytes;
