@@ -35,17 +35,26 @@ void print_items(const Evidence& evidence, const receipts::Sequence& sequence, R
   }
 }
 
+/// Someone else may have written the evidence, or the package that ran, so its text must not forge rows or steer the
+/// terminal.
+std::string shown(const std::string& text) {
+  const std::string quoted = debug_quote(text);
+  return quoted.size() == text.size() + 2 ? text : quoted;
+}
+
 std::string event_line(const LoggedTaskEvent& event) {
-  return fmt::format("  task {:<5} {:<16} {}..{}\n", event.task, event.event, event.start, event.end);
+  return fmt::format("  task {:<5} {:<16} {}..{}\n", event.task, shown(event.event), event.start, event.end);
 }
 
 std::string operation_line(const LoggedOperation& operation) {
-  std::string line = fmt::format("  {:<4} {:<18} {:<9} {}", operation.sequence_id, operation.kind, operation.status,
-                                 operation.capability);
-  for (const auto& [dimension, value] : operation.scope) line += fmt::format(" {}={}", dimension, debug_quote(value));
+  std::string line = fmt::format("  {:<4} {:<18} {:<9} {}", operation.sequence_id, shown(operation.kind),
+                                 shown(operation.status), shown(operation.capability));
+  for (const auto& [dimension, value] : operation.scope) {
+    line += fmt::format(" {}={}", shown(dimension), debug_quote(value));
+  }
   return line + (operation.file.empty()
                      ? "\n"
-                     : fmt::format("  at {}:{}..{}\n", operation.file, operation.start, operation.end));
+                     : fmt::format("  at {}:{}..{}\n", shown(operation.file), operation.start, operation.end));
 }
 
 std::string event_json(const LoggedTaskEvent& event) {
@@ -101,14 +110,12 @@ void print_text(const Evidence& evidence, const Console& console) {
   row("receipt:", evidence.receipt.identity);
   row("output identity:", root.address);
   row("records:", fmt::format("{}, all verified", evidence.record_count));
-  row("bytecode:", root.run.bytecode_identity);
-  for (const std::string& package : root.run.package_identities) row("package:", package);
+  row("bytecode:", shown(root.run.bytecode_identity));
+  for (const std::string& package : root.run.package_identities) row("package:", shown(package));
   for (const std::string& argument : root.run.arguments) row("argument:", debug_quote(argument));
-  const bool is_plain = debug_quote(root.run.result).size() == root.run.result.size() + 2;
-  row("result:",
-      fmt::format("{} ({})", is_plain ? root.run.result : debug_quote(root.run.result), root.run.result_type));
-  row("stdout:", fmt::format("{} bytes, {}", root.out.size, root.out.identity));
-  row("stderr:", fmt::format("{} bytes, {}", root.err.size, root.err.identity));
+  row("result:", fmt::format("{} ({})", shown(root.run.result), shown(root.run.result_type)));
+  row("stdout:", fmt::format("{} bytes, {}", root.out.size, shown(root.out.identity)));
+  row("stderr:", fmt::format("{} bytes, {}", root.err.size, shown(root.err.identity)));
   row("printed lines:", std::to_string(root.printed_lines.size));
   row("recording:", root.recording ? "yes, `incan vm replay` can run it again" : "none");
   console.print(fmt::format("{}\ntask events: {}\n", text, root.task_events.count));

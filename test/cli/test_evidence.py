@@ -64,6 +64,13 @@ class Inspect(EvidenceTest):
         for part in ["7 (int)", "await_resumed", 'host.fs.read path="in.txt"']:
             self.assertIn(part, text)
 
+    def test_a_name_in_the_evidence_cannot_forge_a_row(self) -> None:
+        self.write("a\nresult: 1.incn", 'def main() -> None:\n    _ = read_file("absent")\n')
+        self.incan("build", "a\nresult: 1.incn", "--backend", "replacement")
+        text = self.incan("inspect", "evidence", "--receipt", RECEIPT).stdout
+        self.assertIn('at "a\\nresult: 1.incn":', text)
+        self.assertEqual(text.count("\nresult:"), 1)
+
     def test_each_missing_or_altered_record_is_named(self) -> None:
         self.run_effects("--record")
         for record in self.records():
