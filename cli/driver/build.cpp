@@ -7,7 +7,6 @@
 #include <map>
 
 #include "cli/driver/executed_bodies.hpp"
-#include "cli/driver/packages/package_run.hpp"
 #include "cli/driver/traceback.hpp"
 #include "compiler/ir/printer.hpp"
 #include "vm/evidence/package_facts.hpp"
@@ -115,7 +114,9 @@ bool build(const BuildRequest& request, const Console& console) {
   const fs::path root = fs::absolute(analysis->project_root).lexically_normal();
   const auto describe_code = [&](std::span<const incnsem::FunctionId> executed) {
     const auto bodies = executed_bodies(analysed, optimised, executed);
-    CodeFacts facts{ownership_reads(analysed, bodies), runtime_requirements(analysed, bodies)};
+    incnsem::BodyFacts own = facts_of(analysed, bodies);
+    CodeFacts facts{.runtime_requirements = std::move(own.requirements)};
+    std::ranges::transform(own.reads, std::back_inserter(facts.ownership_reads), vm::as_evidence);
     vm::add_package_facts(*linked, executed, facts.ownership_reads, facts.runtime_requirements);
     if (request.execution.report_path) facts.body_snapshot = body_snapshot(analysed, bodies);
     return facts;
@@ -126,7 +127,7 @@ bool build(const BuildRequest& request, const Console& console) {
       .entrypoint = fs::absolute(sources[analysis->entry].path).lexically_normal(),
       .selection = selection,
       .semantic_module = {"module:main", "main", selection.source_identity, identity_of(ir::print(analysed))},
-      .package_identities = package_identities(*linked),
+      .package_identities = vm::package_identities(*linked),
       .counters = linked->counters,
       .describe_code = describe_code,
       .portable_name = portable_names(sources, root),

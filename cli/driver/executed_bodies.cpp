@@ -6,11 +6,17 @@
 #include <set>
 #include <unordered_map>
 
-#include "compiler/ir/printer.hpp"
 #include "compiler/ir/walk.hpp"
 
 namespace incan::driver {
 namespace {
+
+constexpr bool is_stored_as(ir::Ownership ownership, std::string_view name) {
+  return incnsem::BodyFacts::kOwnershipNames[static_cast<size_t>(ownership)] == name;
+}
+static_assert(is_stored_as(ir::Ownership::Copy, "copy") && is_stored_as(ir::Ownership::Move, "move") &&
+              is_stored_as(ir::Ownership::Clone, "clone") && is_stored_as(ir::Ownership::Borrow, "borrow") &&
+              is_stored_as(ir::Ownership::MutBorrow, "mut_borrow"));
 
 bool can_fail(const ir::Statement& statement) {
   bool indexes = false;
@@ -63,6 +69,44 @@ std::unordered_map<std::string_view, ir::FunctionId> by_identity(const ir::Progr
   return originals;
 }
 
+std::vector<incnsem::BodyFacts::Read> ownership_reads(const ir::Program& program,
+                                                      std::span<const ir::FunctionId> bodies) {
+  std::vector<incnsem::BodyFacts::Read> reads;
+  // One read in the source can stand in several statements, and in each instance of a generic function.
+  std::set<std::pair<Span, ir::Ownership>> seen;
+  for (const ir::FunctionId id : bodies) {
+    const ir::Body& body = program.functions[id].body;
+    if (body.hidden) continue;
+    ir::for_each_statement(body.statements, [&](const ir::Statement& statement) {
+      ir::for_each_read(statement, [&](const ir::Read& read) {
+        if (!read.span.file || !seen.emplace(read.span, read.ownership).second) return;
+        reads.push_back({read.span.start, read.span.end, static_cast<uint8_t>(read.ownership)});
+      });
+    });
+  }
+  return reads;
+}
+
+std::vector<std::string> runtime_requirements(const ir::Program& program, std::span<const ir::FunctionId> bodies) {
+  std::vector<std::string> requirements;
+  const auto require = [&](std::string_view name) {
+    if (std::ranges::find(requirements, name) == requirements.end()) requirements.emplace_back(name);
+  };
+  for (const ir::FunctionId id : bodies) {
+    const ir::Body& body = program.functions[id].body;
+    const auto is_managed = [&](const ir::Local& local) { return program.types.is_managed(local.type); };
+    if (std::ranges::any_of(body.locals, is_managed)) require("allocator");
+    ir::for_each_statement(body.statements, [&](const ir::Statement& statement) {
+      if (can_fail(statement)) require("panic_strategy");
+      if (statement.op != ir::Op::Intrinsic) return;
+      const auto intrinsic = static_cast<incnsem::Intrinsic>(statement.index);
+      if (incnsem::effect_of(intrinsic) == incnsem::IntrinsicEffect::Effect) require("hosted_std");
+      require(fmt::format("runtime_helper({})", incnsem::name_of(intrinsic)));
+    });
+  }
+  return requirements;
+}
+
 }  // namespace
 
 std::vector<std::vector<ir::FunctionId>> bodies_behind(const ir::Program& analysed, const ir::Program& optimised) {
@@ -93,43 +137,8 @@ std::vector<ir::FunctionId> executed_bodies(const ir::Program& analysed, const i
   return bodies;
 }
 
-std::vector<receipts::OwnershipRead> ownership_reads(const ir::Program& program,
-                                                     std::span<const ir::FunctionId> bodies) {
-  std::vector<receipts::OwnershipRead> reads;
-  // One read in the source can stand in several statements, and in each instance of a generic function.
-  std::set<std::pair<Span, ir::Ownership>> seen;
-  for (const ir::FunctionId id : bodies) {
-    const ir::Body& body = program.functions[id].body;
-    if (body.hidden) continue;
-    ir::for_each_statement(body.statements, [&](const ir::Statement& statement) {
-      ir::for_each_read(statement, [&](const ir::Read& read) {
-        if (!read.span.file || !seen.emplace(read.span, read.ownership).second) return;
-        reads.push_back({read.span.start, read.span.end, std::string(ir::name_of(read.ownership)),
-                         read.ownership == ir::Ownership::Move});
-      });
-    });
-  }
-  return reads;
-}
-
-std::vector<std::string> runtime_requirements(const ir::Program& program, std::span<const ir::FunctionId> bodies) {
-  std::vector<std::string> requirements;
-  const auto require = [&](std::string_view name) {
-    if (std::ranges::find(requirements, name) == requirements.end()) requirements.emplace_back(name);
-  };
-  for (const ir::FunctionId id : bodies) {
-    const ir::Body& body = program.functions[id].body;
-    const auto is_managed = [&](const ir::Local& local) { return program.types.is_managed(local.type); };
-    if (std::ranges::any_of(body.locals, is_managed)) require("allocator");
-    ir::for_each_statement(body.statements, [&](const ir::Statement& statement) {
-      if (can_fail(statement)) require("panic_strategy");
-      if (statement.op != ir::Op::Intrinsic) return;
-      const auto intrinsic = static_cast<incnsem::Intrinsic>(statement.index);
-      if (incnsem::effect_of(intrinsic) == incnsem::IntrinsicEffect::Effect) require("hosted_std");
-      require(fmt::format("runtime_helper({})", incnsem::name_of(intrinsic)));
-    });
-  }
-  return requirements;
+incnsem::BodyFacts facts_of(const ir::Program& program, std::span<const ir::FunctionId> bodies) {
+  return {ownership_reads(program, bodies), runtime_requirements(program, bodies)};
 }
 
 }  // namespace incan::driver

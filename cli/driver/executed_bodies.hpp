@@ -1,12 +1,10 @@
 #pragma once
 
 #include <span>
-#include <string>
 #include <vector>
 
 #include "compiler/ir/program.hpp"
-#include "incnsem/bytecode.hpp"
-#include "receipts/evidence_log.hpp"
+#include "incnsem/package/semantic_file.hpp"
 
 // What the evidence says of the code that ran. It is read from Body IR afterwards, so it costs a run nothing.
 namespace incan::driver {
@@ -19,11 +17,7 @@ std::vector<ir::FunctionId> executed_bodies(const ir::Program& analysed, const i
 /// The same for each function of `optimised`, as if only it had run.
 std::vector<std::vector<ir::FunctionId>> bodies_behind(const ir::Program& analysed, const ir::Program& optimised);
 
-/// Each read in the user's own code, once.
-std::vector<receipts::OwnershipRead> ownership_reads(const ir::Program& program,
-                                                     std::span<const ir::FunctionId> bodies);
-
-/// What the bodies need of a runtime, in the order first seen.
-std::vector<std::string> runtime_requirements(const ir::Program& program, std::span<const ir::FunctionId> bodies);
+/// Each read in the user's own code, once, and what the bodies need of a runtime, in the order first seen.
+incnsem::BodyFacts facts_of(const ir::Program& program, std::span<const ir::FunctionId> bodies);
 
 }  // namespace incan::driver

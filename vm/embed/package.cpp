@@ -88,8 +88,7 @@ receipts::RunSummary summarize(const Callable& callable, const Value::List& argu
                                const vm::Outcome& ran) {
   receipts::RunSummary summary;
   summary.bytecode_identity = identity_of(callable.bytecode);
-  for (const std::string& digest : callable.linked.digests)
-    summary.package_identities.push_back(std::string(kIdentityPrefix) + digest);
+  summary.package_identities = vm::package_identities(callable.linked);
   summary.arguments = environment.arguments;
   if (!arguments.empty())
     summary.arguments.push_back(std::string(kIdentityPrefix) + vm::digest_of_arguments(arguments));

@@ -28,15 +28,6 @@ Coverage coverage_of(State state) {
   }
 }
 
-incnsem::BodyFacts facts_of(const ir::Program& analysed, std::span<const ir::FunctionId> bodies) {
-  incnsem::BodyFacts facts{.requirements = runtime_requirements(analysed, bodies)};
-  constexpr auto& kNames = incnsem::BodyFacts::kOwnershipNames;
-  for (const receipts::OwnershipRead& read : ownership_reads(analysed, bodies)) {
-    facts.reads.push_back({read.start, read.end, static_cast<uint8_t>(std::ranges::find(kNames, read.fact) - kNames)});
-  }
-  return facts;
-}
-
 std::string semantic_file(const modules::Manifest& manifest, publish::Published& published, const SourceMap& sources,
                           CodegenOptions options) {
   incnsem::SemanticContents contents{.name = package_name(manifest),

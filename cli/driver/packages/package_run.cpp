@@ -15,8 +15,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string identity_of_digest(const std::string& digest) { return std::string(kIdentityPrefix) + digest; }
-
 std::string parameter_text(const incnsem::Module& module, const incnsem::Export& offer, size_t index) {
   const incnsem::TypeId type = module.functions[offer.entry.main.index].registers[index];
   return fmt::format("{}: {}", offer.parameters[index], module.types.display(type));
@@ -63,16 +61,10 @@ incnsem::Linked link_call(incnsem::Catalog& catalog, const incnsem::Package& pac
   throw CommandError("cannot call " + faults);
 }
 
-std::vector<std::string> package_identities(const incnsem::Linked& linked) {
-  std::vector<std::string> identities;
-  std::ranges::transform(linked.digests, std::back_inserter(identities), identity_of_digest);
-  return identities;
-}
-
 vm::Outcome run_package(const incnsem::Package& package, const incnsem::Linked& linked, const ExecutionFlags& flags,
                         const Console& console) {
   receipts::Selection selection{.backend = receipts::Backend::Replacement,
-                                .source_identity = identity_of_digest(package.manifest_digest),
+                                .source_identity = identity_of(package.manifest_text),
                                 .reason = receipts::Reason::ExplicitRequest};
   selection.identity = receipts::compute_identity(selection);
   const std::string path = "pub::" + package.manifest.name;
@@ -86,7 +78,7 @@ vm::Outcome run_package(const incnsem::Package& package, const incnsem::Linked& 
     return facts;
   };
   // The package itself comes after its dependencies.
-  const std::vector<std::string> identities = package_identities(linked);
+  const std::vector<std::string> identities = vm::package_identities(linked);
   return execute({.module = linked.module,
                   .root = fs::current_path(),
                   .entrypoint = fs::absolute(package.path).lexically_normal(),

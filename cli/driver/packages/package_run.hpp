@@ -13,9 +13,6 @@ namespace incan::driver {
 incnsem::Linked link_call(incnsem::Catalog& catalog, const incnsem::Package& package, const std::string& name,
                           std::span<const std::string> arguments);
 
-/// The form in which evidence names the packages of a run.
-std::vector<std::string> package_identities(const incnsem::Linked& linked);
-
 /// Runs what was linked from the package. Its evidence goes to the working directory.
 vm::Outcome run_package(const incnsem::Package& package, const incnsem::Linked& linked, const ExecutionFlags& flags,
                         const Console& console);
