@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <array>
+#include <boost/algorithm/hex.hpp>
 #include <charconv>
 
 #include "incnsem/package/error.hpp"
@@ -34,17 +35,6 @@ std::optional<std::array<uint64_t, 3>> release_of(std::string_view version) {
     next = rest;
   }
   return numbers;
-}
-
-/// JSON holds only Unicode text, and an interface is bytes.
-std::string to_hex(std::string_view bytes) {
-  std::string hex;
-  hex.reserve(2 * bytes.size());
-  for (const unsigned char byte : bytes) {
-    hex += kHexDigits[byte / 16];
-    hex += kHexDigits[byte % 16];
-  }
-  return hex;
 }
 
 class ManifestReader {
@@ -198,7 +188,8 @@ void write_contract(JsonWriter& json, const LibraryManifest& manifest) {
     json.field("manifest_digest", pin.manifest_digest).key("features").array(pin.features).end_object();
   }
   json.end_array().key("identity_graph").array(manifest.identities);
-  json.field("api", to_hex(manifest.interface)).end_object();
+  // JSON holds only Unicode text, and an interface is bytes.
+  json.field("api", boost::algorithm::hex_lower(manifest.interface)).end_object();
 }
 
 }  // namespace
