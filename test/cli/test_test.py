@@ -80,6 +80,12 @@ class TestCommandTest(CliTest):
         self.assertIn("hidden", self.incan("test", "-k", "passes", "--nocapture").stdout)
         self.incan("check", "test_mixed.incn")
 
+    def test_no_result_of_a_test_goes_unheeded(self) -> None:
+        alias = 'type Outcome = Result[None, str]\n\ndef test_alias() -> Outcome:\n    return Err("no")\n'
+        self.write("test_alias.incn", alias)
+        self.write("test_truth.incn", "def test_truth() -> bool:\n    return false\n")
+        self.assertEqual(self.statuses(status=1), {"test_alias": "failed", "<load>": "failed"})
+
     def test_json_and_junit_reports(self) -> None:
         self.add("test_mixed.incn", MIXED)
         *results, ending = self.records("--junit", "out/report.xml", "--nocapture", status=1)

@@ -136,8 +136,9 @@ class Collector {
       }
     }
     std::string call = call_of(test, arguments);
-    const ast::Path& result = syntax[test.result].path;
-    if (result.size() == 1 && result[0].text == "Result") call = fmt::format("__fixtures.expect_ok({})", call);
+    // An alias may stand for a `Result`, and the checker refuses any other type, whose value would go unheeded.
+    const std::string_view result = sources_.text(syntax[test.result].span);
+    if (result != "None" && result != "Unit") call = fmt::format("__fixtures.expect_ok({})", call);
 
     TestCase added{std::string(test.name.text), fmt::format("{}{}", kEntryPrefix, file_.cases.size()), variation.marks};
     if (!variation.arguments.empty()) added.name += fmt::format("[{}]", variation.id);
