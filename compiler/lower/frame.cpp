@@ -63,6 +63,38 @@ void Frame::declare_view(sem::LocalId variable, Item item) {
   variables_[variable] = std::move(item);
 }
 
+void Frame::share(Frame& outer, sem::LocalId variable, Effects effects, std::vector<ir::Operand>& arguments) {
+  auto pass = [&](ir::LocalId local, bool lent) {
+    auto known = std::ranges::find(arguments, local, [](const ir::Operand& each) { return ir::local_of(each); });
+    if (known != arguments.end()) return ir::LocalId(known - arguments.begin());
+    const ir::Local& original = outer.build.body()[local];
+    ir::LocalId parameter = build.local(original.type, original.name);
+    ++build.body().parameter_count;
+    if (lent) build.body()[parameter].passing = ir::Passing::Lent;
+    if (lent) mark(parameter, Changes::WhenWritten);
+    arguments.push_back(lent ? ir::lend(ir::place_of(local)) : ir::read(local));
+    return parameter;
+  };
+  auto pass_root = [&](ir::LocalId root) {
+    const LiveAlias* alias = outer.alias_at(ir::place_of(root));
+    // No call changes an `int`, and one that is a position has to be a plain local.
+    if (!alias) return pass(root, outer.can_change(root, effects) && outer.build.body()[root].type != sem::kInt);
+    ir::LocalId stand_in = pass(root, false);
+    if (alias_at(ir::place_of(stand_in))) return stand_in;
+    mark(stand_in, Changes::WithStatics);
+    aliases_.push_back({stand_in, alias->shared, pass(alias->own, effects.writes), pass(alias->is_shared, false)});
+    return stand_in;
+  };
+  auto reroot = [&](Item& item, auto& recurse) -> void {
+    if (item.place.local) item.place.local = pass_root(item.place.local);
+    for (ir::Step& step : item.place.path) {
+      if (step.position) step.position = pass(step.position, false);
+    }
+    for (Item& part : item.parts) recurse(part, recurse);
+  };
+  reroot(variables_[variable] = *outer.find(variable), reroot);
+}
+
 const Item* Frame::find(sem::LocalId variable) const {
   auto found = variables_.find(variable);
   return found == variables_.end() ? nullptr : &found->second;

@@ -82,6 +82,9 @@ class Frame {
   ir::LocalId declare(sem::LocalId variable);
   void declare_alias(sem::LocalId variable);
   void declare_view(sem::LocalId variable, Item item);
+  /// Makes a variable of `outer` stand for the same place here. The locals that the place is reached through become
+  /// parameters, each once, and are added to `arguments`.
+  void share(Frame& outer, sem::LocalId variable, Effects effects, std::vector<ir::Operand>& arguments);
   /// Null for a variable of another body.
   const Item* find(sem::LocalId variable) const;
   /// Null unless the place is the whole of an alias that may be reassigned.

@@ -3,7 +3,6 @@
 #include <set>
 
 #include "compiler/lower/expressions.hpp"
-#include "compiler/lower/operands.hpp"
 #include "compiler/lower/places.hpp"
 
 namespace incan::lower {
@@ -33,26 +32,6 @@ std::vector<ir::Operand> capture(Frame& outer, Frame& inner, const sem::Expr& ex
     captures.push_back(ir::read(locate(outer, *outer.find(variable))));
   }
   return captures;
-}
-
-/// Passes the outer variables so that changes to them last.
-std::vector<ir::Operand> share(Frame& outer, Frame& inner, const sem::Expr& expr) {
-  bool changed = outer.effects(expr.operands[0]).writes;
-  std::vector<ir::Operand> arguments;
-  std::vector<TypeId> types;
-  for (sem::LocalId variable : outer_variables(outer, expr)) {
-    const Item& item = *outer.find(variable);
-    if (item.place.global && item.place.path.empty()) {
-      inner.declare_view(variable, item);
-      continue;
-    }
-    bool lent = changed && is_changeable(outer[variable]);
-    inner.add_parameter(variable, lent ? ir::Passing::Lent : ir::Passing::Owned);
-    arguments.push_back(lent ? ir::lend(locate(outer, item)) : ir::read(locate(outer, item)));
-    types.push_back(item.type);
-  }
-  separate_from_lent(outer, arguments, types);
-  return arguments;
 }
 
 }  // namespace
@@ -90,7 +69,10 @@ void lower_lazy_block(Frame& frame, const sem::Expr& expr, Destination destinati
 void lower_catch(Frame& frame, const sem::Expr& expr, Destination destination) {
   ir::Body body{.name = "<assert>", .span = expr.span, .hidden = true, .result = sem::kUnit};
   Frame inner(frame.declaration, body);
-  std::vector<ir::Operand> arguments = share(frame, inner, expr);
+  std::vector<ir::Operand> arguments;
+  for (sem::LocalId variable : outer_variables(frame, expr)) {
+    inner.share(frame, variable, frame.effects(expr.operands[0]), arguments);
+  }
   lower_into(inner, expr.operands[0], Destination());
   inner.finish();
   frame.deliver(destination, expr.type, ir::Op::CallCatching, std::move(arguments),
