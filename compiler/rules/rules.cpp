@@ -1,5 +1,7 @@
 #include "compiler/rules/rules.hpp"
 
+#include <algorithm>
+
 #include "compiler/rules/passes.hpp"
 #include "compiler/rules/queries.hpp"
 #include "compiler/rules/writes.hpp"
@@ -30,7 +32,8 @@ void refuse_lost_changes(const BodyMap& map, Diagnostics& diagnostics) {
   for (const Write& write : writes_of(map)) {
     for (const LocalId id : locals_behind(map, write.place)) {
       const Local& local = map.body.locals[id];
-      if (!local.marked || write.kind == WriteKind::Argument ||
+      const bool is_parameter = std::ranges::find(map.body.parameters, id) != map.body.parameters.end();
+      if (!is_parameter || !local.marked || write.kind == WriteKind::Argument ||
           map.program.types.kind(local.type) == TypeKind::Generator)
         continue;
       diagnostics
