@@ -26,8 +26,10 @@ ExprId failure(BodyContext& cx, const ast::Stmt& statement, std::string_view fun
 ExprId assert_raises(BodyContext& cx, const ast::Stmt& statement) {
   const TypeId kind = annotation_type(cx, statement.type);
   const TypeId outer_result = std::exchange(cx.result, sem::kUnit);
+  const TypeId outer_yielded = std::exchange(cx.yielded, {});
   const ExprId action = check_expression(cx, statement.value);
   cx.result = outer_result;
+  cx.yielded = outer_yielded;
   if (cx.syntax[ungrouped(cx.syntax, statement.value)].kind != ast::ExprKind::Call) {
     return cx.refuse(cx.tree[action].span, "`assert … raises` needs a call");
   }

@@ -227,12 +227,14 @@ ExprId check_comprehension(BodyContext& cx, const ast::Expr& comprehension, Type
 ExprId check_generator_expression(BodyContext& cx, const ast::Expr& generator, TypeId expected) {
   const TypeId item = cx.inference.fresh();
   const TypeId outer_result = std::exchange(cx.result, sem::kUnit);
+  const TypeId outer_yielded = std::exchange(cx.yielded, {});
   const ExprId loop = check_clauses(cx, generator.clauses, [&] {
     const ExprId value = check_member(
         cx, generator.operands[0], expected_argument(cx, expected_of_kind(cx, expected, TypeKind::Generator), 0), item);
     return cx.tree.add(ExprKind::Yield, sem::kUnit, generator.span, {value});
   });
   cx.result = outer_result;
+  cx.yielded = outer_yielded;
   Exprs setup;
   evaluate_eagerly(cx, cx.tree[loop].operands[0], setup);
   return cx.tree.valued_block(

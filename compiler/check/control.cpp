@@ -194,7 +194,8 @@ ExprId check_return(BodyContext& cx, const ast::Stmt& statement) {
 
 ExprId check_yield(BodyContext& cx, const ast::Expr& yield) {
   if (!cx.yielded) {
-    return cx.refuse(yield.span, "`yield` belongs in a function that returns `Generator[T]`");
+    return cx.refuse(yield.span, "`yield` belongs in a function that returns `Generator[T]`",
+                     "it must be outside any closure, generator expression or `assert ... raises` there");
   }
   if (yield.operands.empty() || !yield.operands[0]) {
     return cx.refuse(yield.span, "`yield` needs a value");
