@@ -5,12 +5,12 @@ can be filled, with one meaning for each type variable.
 
     `T`            an expression whose type is T wherever it stands
     `to T`         one for a destination of type T, so `None` will do; `init T` starts a variable, `arg T` is passed
-    `closure T`    one that may not change the variables around it
+    `closure T`    one that may not change the variables around it; `caught T` may not leave or suspend the function
     `read T`       a place; `write T` can be changed in place, `set T` assigned, `lend T` passed as `mut`, and `view T`
                    changed through a loop or pattern. After `set T as $p`, $p is that place again and `$p` its value
     `body`, `loop` a block
     `then`         nothing: it declares variables for the rest of the block
-    `returns T`    nothing: the function must return T. Likewise `looping` needs a loop
+    `returns T`    nothing: the function must return T. `looping` needs a loop, and `awaiting` an async body
     `type T`, `digit`, `index`, `key K`     T's spelling, 0 to 5, an index of every list, a key of every dict
 
 After `;` come the variables that a hole can see, each `ACCESS $x: T`.
@@ -40,6 +40,9 @@ EXPRESSIONS = {
         `write R`.add_total()
         `R`.total()
         `Bag`[`index`]
+        `Bag`.newest
+        PRIMES[`index`]
+        `str`.encode()[0]
         feed(`lend R`, `arg R`)
         (`N`.wrapping_resize[int]() % 97)
         (int(`float`) % 97)
@@ -170,6 +173,21 @@ EXTRACTIONS = """
     `Generator[A]`.fold(`A`, ($a, $x) => `closure A; let $a: A; let $x: A`)
     `returns Result[B, str]``Result[A, str]`?
     `returns Option[B]``Option[A]`?
+    `awaiting`(await later(`arg A`))
+    `awaiting`first(`arg A`, await push_later(`lend list[B]`, `arg B`))
+"""
+
+# Forms that may well fail, and are seldom used.
+RISKS = """
+    `list[A]`[`digit`]
+    `read list[A]`[`int`]
+    `write list[A]`.pop()
+    `dict[K, A]`[`K`]
+    `Option[A]`.unwrap()
+    `Result[A, str]`.unwrap()
+    first(`arg A`, `N` - `N`)
+    first(`arg A`, (`N` + 90) * `N`)
+    second(`int` // `int`, `arg A`)
 """
 
 # Forms that change a place while the expression around them may be using it.
@@ -229,6 +247,12 @@ UPDATES = """
 show(`arg A`)
 
 show(`read A`)
+
+_ = `A`
+
+assert show_and_fail(`caught A`) raises IndexError
+
+assert `bool` or note(`int`) < 999, f"{`int`}"
 
 `set int` += `int` % 7
 
@@ -473,6 +497,16 @@ for $x in `view dict[K, A]`.values():
 
 for $k in `dict[K, A]`:
     `loop; let $k: K`
+
+for $x in `Bag`:
+    `loop; let $x: int`
+
+mut $i = 0
+while let Some($x) = `view Option[A]`:
+    $i += 1
+    if $i > 2:
+        break
+    `loop; view $x: A`
 
 for $c in `str`[:3]:
     `loop; let $c: str`

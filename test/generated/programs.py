@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import re
 import textwrap
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from scope import Scope
@@ -48,6 +49,7 @@ class ProgramWriter(Writer):
     def __init__(self, world: World, seed: int) -> None:
         super().__init__(world, seed)
         self.seed = seed
+        self.is_async = False
         # Few types make for much aliasing.
         self.subjects = self.random.sample(world.types[len(BASICS) - 2:], 3)
         around = [type_ for subject in self.subjects for type_ in self.types_within(subject)]
@@ -100,8 +102,8 @@ class ProgramWriter(Writer):
         body += [self.write(form, scope, 2) or "pass" for form in ending]
         return f"def {name}({', '.join(signature.parameters)}) -> {scope.result}:\n{indented(*body)}"
 
-    def offer(self, callee: str, signature: Signature, result: Type) -> None:
-        call = f"{callee}({', '.join(signature.arguments)})"
+    def offer(self, callee: str, signature: Signature, result: Type, closing: str = "") -> None:
+        call = f"{callee}({', '.join(signature.arguments)}){closing}"
         self.calls.append((result, call))
         if result.kind != "Generator" and "type A" not in call:
             self.calls.append((Type("A"), f"first(`arg A`, {call})"))
@@ -129,6 +131,26 @@ class ProgramWriter(Writer):
         text = self.definition(name, signature, scope, *ending)
         self.offer(name, signature, result)
         return text
+
+    def coroutine(self) -> str:
+        name, result = self.global_name("a"), self.some_result()
+        scope = self.scope_for(result)
+        scope.is_async = self.is_async = True
+        signature = self.parameters(scope, self.some_subjects(), 0.5)
+        text = self.definition(name, signature, scope, "`set A` = await later(`arg A`)")
+        self.offer(f"`awaiting`(await {name}", signature, result, ")")
+        return "async " + text
+
+    def closure_maker(self) -> str:
+        name, (given, gives) = self.global_name("m"), self.random.choices(self.types, k=2)
+        scope = self.scope_for(Type("Fn", (given, gives)))
+        signature = self.parameters(scope, self.some_subjects(), 0)
+        body = self.write(f"`body`\nreturn ($x) => `closure {gives}; let $x: {given}`", replace(scope, result=None), 2)
+        self.call_statements.append(
+            f"$f = {name}({', '.join(signature.arguments)})`then; let $f: Fn[{given}, {gives}]`\n"
+            f"`set A` = `to A`\nshow($f(`to {given}`))"
+        )
+        return f"def {name}({', '.join(signature.parameters)}) -> {scope.result}:\n{indented(body or '')}"
 
     def generator(self) -> str:
         name, item = self.global_name("g"), self.random.choice(self.types)
@@ -169,7 +191,7 @@ class ProgramWriter(Writer):
             if failure := self.write(form, scope, 2):
                 break
         call = f"assert {name}({', '.join(signature.arguments)}) raises {kind}"
-        self.call_statements.append(f"FUSE = `digit`\n{call}\nFUSE = -1" if kind == "IndexError" else call)
+        self.call_statements.append(f"set_fuse(`digit`)\n{call}\nset_fuse(-1)" if kind == "IndexError" else call)
         return f"def {name}({', '.join(signature.parameters)}) -> None:\n{indented(body, failure or '')}"
 
     def model(self) -> str:
@@ -192,18 +214,24 @@ class ProgramWriter(Writer):
         declarations = [self.static()] if self.chance(0.5) else []
         required = []
         kinds = [self.function, self.function, self.generator, self.generic, self.failing, self.model]
+        kinds.append(self.random.choice([self.coroutine, self.closure_maker]))
         for declare in self.random.sample(kinds, 2):
             declarations.append(declare())
             required.append(self.call_statements[-1])
         scope = self.scope_for(NONE)
         scope.result = None  # It must reach its end, where it shows its variables.
+        scope.is_async = self.is_async
         body = [self.variable(subject, scope) for subject in self.subjects]
         for form in required:
             body += [self.statement(scope, self.random.choice([2, 2, 3])), self.write(form, scope, 2) or "pass"]
         body.append(self.statement(scope, 2))
         whole = [place for place in scope.places if place.is_whole and place.type.kind not in UNSTORABLE]
         body += [f"show({place.form})" for place in whole if self.chance(0.85)]
-        return "\n\n".join([*declarations, f"def program_{self.seed}() -> None:\n{indented(*body)}"]) + "\n"
+        name = f"program_{self.seed}"
+        declarations.append(f"{'async ' * self.is_async}def {name}() -> None:\n{indented(*body)}")
+        task = f"{name}()" if self.is_async else f"start({name})"
+        declarations.append(f"def launch_{self.seed}() -> JoinHandle[None]:\n    return spawn({task})\n")
+        return "\n\n".join(declarations)
 
 
 @cache
@@ -215,11 +243,19 @@ def program(seed: int) -> str:
     return ProgramWriter(world_numbered(seed // PROGRAMS), seed).program()
 
 
-def source_of(programs: dict[int, str], through_calls: bool = False) -> str:
+def prelude_of(programs: dict[int, str]) -> str:
+    return "\n".join(world_numbered(min(programs) // PROGRAMS).declarations)
+
+
+def source_of(programs: dict[int, str], through_calls: bool = False, imports_prelude: bool = False) -> str:
     """One file that runs programs of one world. `through_calls` passes each of their values through `same`."""
+    prelude = prelude_of(programs)
+    if imports_prelude:
+        names = re.findall(r"(?m)^pub (?:async )?\w+ (\w+)", prelude)
+        prelude = f"from std.async.task import JoinHandle\nfrom pub::prelude import {', '.join(names)}\n"
     main = "async def main() -> None:\n" + indented(
-        f"for seed, program in [{', '.join(f'({seed}, program_{seed})' for seed in programs)}]:",
-        "    await attempt(seed, program)\n",
+        f"for seed, launch in [{', '.join(f'({seed}, launch_{seed})' for seed in programs)}]:",
+        "    await attempt(seed, launch)\n",
     )
-    text = "\n".join([*world_numbered(min(programs) // PROGRAMS).declarations, *programs.values(), main])
+    text = "\n".join(["from std.async.task import spawn", prelude, *programs.values(), main])
     return text.replace("‹", "same(" if through_calls else "").replace("›", ")" if through_calls else "")

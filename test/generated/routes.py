@@ -11,19 +11,32 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from programs import source_of
+from programs import prelude_of, source_of
 
 BASELINE = "unoptimised"
 # The others all share the lowering of the source. `calls` leaves that no place to reuse, and no read to put off.
-ROUTES = ("optimised", "calls", "baked", "legacy")
+ROUTES = ("optimised", "calls", "baked", "library", "legacy")
 COMMANDS = {
     BASELINE: ["run --validate-ir --no-optimize"],
     "optimised": ["run --validate-ir"],
     "calls": ["run --no-optimize"],
     "baked": ["oven bake", "vm run target/lib --no-receipt"],
+    "library": ["oven bake --project prelude", "oven bake", "vm run target/lib --no-receipt"],
     "legacy": ["run --backend legacy"],
 }
 SECONDS = 900
+MANIFEST = '[project]\nname = "{}"\nversion = "1.0.0"\n'
+
+
+def files_for(route: str, programs: dict[int, str]) -> dict[str, str]:
+    if route != "library":
+        return {"main.incn": source_of(programs, through_calls=route == "calls")}
+    return {
+        "loaf.toml": MANIFEST.format("programs") + '[dependencies]\nprelude = { path = "prelude" }\n',
+        "src/main.incn": source_of(programs, imports_prelude=True),
+        "prelude/loaf.toml": MANIFEST.format("prelude"),
+        "prelude/src/lib.incn": prelude_of(programs),
+    }
 
 
 class Breakdown(Exception):
@@ -51,10 +64,12 @@ class Bench:
 
     def outputs(self, route: str, programs: dict[int, str]) -> dict[int, str]:
         environment = {**os.environ, "INCAN_HOME": str(self.home)}
-        if route == "baked":
-            environment["RUSTC"] = "no-rustc"  # So that the bake prepares no native build.
+        if route != "legacy":
+            environment["RUSTC"] = "no-rustc"  # So that a bake prepares no native build.
         with tempfile.TemporaryDirectory() as folder:
-            Path(folder, "main.incn").write_text(source_of(programs, route == "calls"), encoding="utf-8")
+            for name, text in files_for(route, programs).items():
+                Path(folder, name).parent.mkdir(parents=True, exist_ok=True)
+                Path(folder, name).write_text(text, encoding="utf-8")
             for words in COMMANDS[route]:
                 command = [str(self.incan), *words.split()]
                 try:

@@ -36,6 +36,7 @@ class Scope:
     places: list[Place]
     loops: int = 0
     can_break: bool = False
+    is_async: bool = False
 
     def nested(self) -> Scope:
         return replace(self, types=list(self.types), places=list(self.places))
@@ -51,7 +52,7 @@ class Scope:
             for place in self.places
             if place.type.kind not in ("Fn", "Generator")
         ]
-        return replace(self, result=None, places=places, can_break=False)
+        return replace(self, result=None, places=places, can_break=False, is_async=False)
 
     def declare(self, access: str, name: str, type_: Type, fields: dict[str, dict[str, Type]]) -> None:
         own, of_parts = RIGHTS[access]

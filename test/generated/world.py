@@ -45,7 +45,7 @@ class World:
         fields = self.fields["Record"] = {name: self.random.choice(self.types) for name in "abc"}
         self.types.append(Type("Record"))
         self.expressions[Type("Record")] = [construction("Record", fields, order) for order in ("abc", "cab")]
-        return "@derive(PartialEq)\nmodel Record:\n" + "".join(f"    {name}: {fields[name]}\n" for name in fields)
+        return "@derive(PartialEq)\npub model Record:\n" + "".join(f"    pub {name}: {fields[name]}\n" for name in fields)
 
     def declare_enum(self) -> str:
         one, left, right = self.random.choices(self.types, k=3)
@@ -62,7 +62,7 @@ class World:
                 f"    case Choice.Two($y, $z):\n        `body; {access} $y: {left}; {access} $z: {right}`\n"
                 "    case _:\n        pass"
             )
-        return f"@derive(PartialEq)\nenum Choice:\n    Zero\n    One({one})\n    Two({left}, {right})\n"
+        return f"@derive(PartialEq)\npub enum Choice:\n    Zero\n    One({one})\n    Two({left}, {right})\n"
 
 
 def construction(kind: str, fields: dict[str, Type], order: str) -> str:

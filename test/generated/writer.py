@@ -8,7 +8,7 @@ from __future__ import annotations
 import random
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import TypeVar
 
@@ -20,8 +20,8 @@ from world import World, fields_of
 Item = TypeVar("Item")
 
 PLACE_ROLES = ("read", "write", "set", "lend", "view")
-VALUE_ROLES = ("value", "to", "init", "arg", "closure")
-ROLES = "|".join([*PLACE_ROLES, *VALUE_ROLES, "body|loop|then|returns|looping|type|digit|index|key|copy"])
+VALUE_ROLES = ("value", "to", "init", "arg", "closure", "caught")
+ROLES = "|".join([*PLACE_ROLES, *VALUE_ROLES, "body|loop|then|returns|looping|awaiting|type|digit|index|key|copy"])
 HOLE = re.compile(rf"(?:({ROLES})(?: |$))?([^$]*?)(?:(?: ?as )?(\$\w))?")
 TOKEN = re.compile(r"`([^`]*)`|\$\w")
 
@@ -64,6 +64,7 @@ def paragraphs(table: str) -> list[str]:
 
 EXPRESSIONS = [(parse(result), form) for result, table in forms.EXPRESSIONS.items() for form in lines(table)]
 EXTRACTIONS = [(Type("A"), form) for form in lines(forms.EXTRACTIONS) + lines(forms.DISTURBANCES)]
+RISKS = [(Type("A"), form) for form in lines(forms.RISKS)]
 CONVERSIONS = [(parse(result), form) for result, table in forms.CONVERSIONS.items() for form in lines(table)]
 DECLARATIONS = paragraphs(forms.DECLARATIONS)
 CHANGES = paragraphs(forms.UPDATES) + paragraphs(forms.SELF_ASSIGNMENTS)
@@ -108,7 +109,7 @@ class Writer:
     def plan(self, form: str, bound: Bindings, scope: Scope) -> Plan | None:
         plan = Plan(form, bound)
         holes = holes_of(form)
-        if not scope.can_break and any(hole.role == "looping" for hole in holes):
+        if not all({"looping": scope.can_break, "awaiting": scope.is_async}.get(hole.role, True) for hole in holes):
             return None
         # What is scarcest settles the type variables first.
         for roles in (("returns",), PLACE_ROLES, (*VALUE_ROLES, "type")):
@@ -180,6 +181,8 @@ class Writer:
         return text
 
     def fill_hole(self, role: str, type_: Type, scope: Scope, depth: int) -> str:
+        if role == "caught":
+            scope = replace(scope, result=None, is_async=False)
         if role in VALUE_ROLES:
             return self.expression(type_, scope, min(depth, 2) - 1 + (depth > 1 and self.chance(0.3)), role)
         if role in ("body", "loop"):
@@ -218,6 +221,7 @@ class Writer:
         if depth > 0:
             calls = self.matching(self.calls, type_) * 3 if scope.loops < 2 else []
             general = self.matching(self.random.sample(EXTRACTIONS, len(EXTRACTIONS) // 2), type_)
+            general += self.matching(RISKS, type_) if self.chance(0.03) else []
             candidates = self.shuffled(own * 2 + conversions * 2 + calls + general)
         else:
             candidates = self.shuffled(own[:1] * (type_.kind != "Result") + conversions)
