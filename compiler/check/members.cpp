@@ -56,9 +56,13 @@ ExprId required_field(BodyContext& cx, ExprId owner, std::string_view name, Span
   for (const TypeId trait : sem::traits_of(cx.program, cx.type_of(owner))) {
     const std::vector<sem::Field>& fields = cx.program.decl_of(trait).fields;
     if (const auto field = std::ranges::find(fields, name, &sem::Field::name); field != fields.end()) {
-      cx.program.required_fields.push_back(name);
-      return cx.tree.add(ExprKind::RequiredField, cx.program.member_type(trait, field->type), span, {owner},
-                         cx.program.required_fields.size() - 1);
+      // Lowering tells places apart by this number, so a name has only one.
+      std::vector<std::string_view>& names = cx.program.required_fields;
+      const size_t number = std::ranges::find(names, name) - names.begin();
+      if (number == names.size()) {
+        names.push_back(name);
+      }
+      return cx.tree.add(ExprKind::RequiredField, cx.program.member_type(trait, field->type), span, {owner}, number);
     }
   }
   return {};
