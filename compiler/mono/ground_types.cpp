@@ -55,11 +55,9 @@ TypeId GroundTypes::behind(const sem::Type& opaque) {
   const sem::Callee declared{sem::FunctionId(opaque.index), opaque.arguments};
   const sem::Callee callee = sem::implementation_of(program_, declared).value_or(declared);
   const sem::Function& function = program_.functions[callee.function];
-  const TypeId written = function.awaited ? function.awaited : function.result;
-  const sem::Type& result = program_.types[written];
-  if (result.kind != TypeKind::Opaque || result.index != callee.function.index) {
-    return program_.callee_type(callee, written);
-  }
+  // An adopter may name the type that its trait hides.
+  if (!function.result_bound)
+    return program_.callee_type(callee, function.awaited ? function.awaited : function.result);
   library_.body(callee.function);
   return function.revealed ? program_.callee_type(callee, function.revealed) : sem::kNever;
 }
