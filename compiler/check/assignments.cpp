@@ -249,6 +249,8 @@ void check_update(BodyContext& cx, const ast::Stmt& statement, Exprs& out) {
   }
   ExprId value = call_hook(cx, current, hook, {{.written = statement.value}}, span, type);
   value = value ? value : apply_operator(cx, statement.op, current, statement.value, type, span);
+  // An update does not end a narrowing, so it must keep to the narrowed type.
+  value = coerce(cx, value, cx.type_of(read));
   out.push_back(assign(cx, ExprKind::Update, place, coerce(cx, value, type), span));
 }
 

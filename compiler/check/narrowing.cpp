@@ -42,6 +42,26 @@ void narrow(BodyContext& cx, ast::ExprId subject, const std::function<TypeId(Typ
   }
 }
 
+/// No block stands inside brackets, so arguments and items need no look.
+void forget_assigned_in_blocks_of(BodyContext& cx, ast::ExprId expression) {
+  for (std::vector<ast::ExprId> pending{expression}; !pending.empty();) {
+    const ast::ExprId next = pending.back();
+    pending.pop_back();
+    if (!next) {
+      continue;
+    }
+    const ast::Expr& written = cx.syntax[next];
+    pending.insert(pending.end(), written.operands.begin(), written.operands.end());
+    for (const ast::Branch& branch : written.branches) {
+      forget_assigned(cx, branch.body);
+    }
+    for (const ast::Arm& arm : written.arms) {
+      pending.push_back(arm.value);
+      forget_assigned(cx, arm.body);
+    }
+  }
+}
+
 }  // namespace
 
 TypeId tested_type(BodyContext& cx, ast::ExprId written, TypeId subject) {
@@ -89,12 +109,7 @@ void forget_assigned(BodyContext& cx, const ast::Block& body) {
       }
     }
     forget_assigned(cx, statement.body);
-    if (statement.value) {
-      std::ranges::for_each(cx.syntax[statement.value].branches,
-                            [&](const ast::Branch& branch) { forget_assigned(cx, branch.body); });
-      std::ranges::for_each(cx.syntax[statement.value].arms,
-                            [&](const ast::Arm& arm) { forget_assigned(cx, arm.body); });
-    }
+    forget_assigned_in_blocks_of(cx, statement.value);
   }
 }
 
