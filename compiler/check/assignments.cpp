@@ -175,6 +175,28 @@ bool extends_in_place(BodyContext& cx, ExprId place) {
   return local.kind == sem::LocalKind::Binding && local.is_mut && !local.alias_of;
 }
 
+/// The same place, with all that it computes on the way kept in temporaries, so that it can be mentioned twice.
+ExprId evaluated_once(BodyContext& cx, ExprId place, Exprs& out) {
+  sem::Expr& expr = cx.tree[place];
+  if (expr.kind > ExprKind::Narrow) {
+    return cx.tree.hold(place, out);
+  }
+  for (size_t i = 0; i < expr.operands.size(); ++i) {
+    expr.operands[i] = i == 0 ? evaluated_once(cx, expr.operands[i], out) : cx.tree.hold(expr.operands[i], out);
+  }
+  return place;
+}
+
+/// What the object's `__setitem__` takes as a key; no id if it has several.
+TypeId key_type(BodyContext& cx, ExprId object) {
+  const std::vector<sem::Callee> setters = declared_methods(cx, cx.type_of(object), "__setitem__");
+  if (setters.size() != 1) {
+    return {};
+  }
+  const Target setter = function_target(cx, setters[0]);
+  return setter.formals.size() > 1 ? setter.formals[1].type : TypeId();
+}
+
 }  // namespace
 
 void check_assignment(BodyContext& cx, const ast::Stmt& statement, Exprs& out) {
@@ -224,8 +246,9 @@ void check_update(BodyContext& cx, const ast::Stmt& statement, Exprs& out) {
   const ast::ExprId target = statement.targets[0];
   const Span span = statement.span;
   const Destination destination(cx, target, ast::Binder::Bare);
-  if (const ExprId object = destination.object()) {
-    const ExprId key = cx.tree.hold(check_expression(cx, cx.syntax[target].operands[1]), out);
+  if (destination.object()) {
+    const ExprId object = evaluated_once(cx, destination.object(), out);
+    const ExprId key = cx.tree.hold(check_expression(cx, cx.syntax[target].operands[1], key_type(cx, object)), out);
     const ExprId old = call_hook(cx, object, "__getitem__", {{key}}, span);
     out.push_back(old ? call_hook(cx, object, "__setitem__",
                                   {{key}, {apply_operator(cx, statement.op, old, statement.value, {}, span)}}, span)
