@@ -37,7 +37,8 @@ class Application {
     }
   }
 
-  ExprId check(TypeId expected) {
+  /// `setup` is what binding the arguments gave.
+  ExprId check(TypeId expected, const Exprs& setup) {
     take_hints(expected);
     for (Slot& slot : slots_) {
       if (!is_closure(slot)) {
@@ -58,7 +59,8 @@ class Application {
     if (!cx_.is_known(target_.result) && cx_.kind_of(target_.result) != TypeKind::Variable) {
       match_result(expected);
     }
-    return assemble();
+    Exprs statements = in_written_order(setup);
+    return cx_.tree.valued_block(std::move(statements), assemble());
   }
 
  private:
@@ -172,6 +174,22 @@ class Application {
     });
   }
 
+  /// The setup evaluates spread tuples ahead of the call, so the arguments written before them go ahead too.
+  Exprs in_written_order(const Exprs& setup) {
+    Exprs statements;
+    size_t done = 0;
+    for (Slot& slot : slots_) {
+      for (; done < slot.bound.setup_before; ++done) {
+        statements.push_back(setup[done]);
+      }
+      const bool is_lent = target_.formals[slot.bound.formal].marked && cx_.tree[slot.value].kind <= ExprKind::Narrow;
+      if (done < setup.size() && !is_lent) {
+        slot.value = cx_.tree.hold(slot.value, statements);
+      }
+    }
+    return statements;
+  }
+
   ExprId gather_rest(uint32_t position) {
     std::vector<Piece> pieces;
     for (const Slot& slot : slots_) {
@@ -250,8 +268,7 @@ ExprId apply(BodyContext& cx, const Target& target, const Arguments& arguments, 
   if (!bound) {
     return abandon(cx, arguments, span);
   }
-  const ExprId call = Application(cx, target, *bound, span).check(expected);
-  return cx.tree.valued_block(std::move(setup), call);
+  return Application(cx, target, *bound, span).check(expected, setup);
 }
 
 ExprId apply_overloads(BodyContext& cx, const std::vector<Target>& targets, const Arguments& arguments, TypeId expected,

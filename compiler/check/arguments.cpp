@@ -48,7 +48,7 @@ class Binder {
 
   bool take(const Argument& argument, size_t formal) {
     taken_[formal] = true;
-    bound.push_back({argument, static_cast<uint32_t>(formal)});
+    bound.push_back({argument, static_cast<uint32_t>(formal), setup_.size()});
     return true;
   }
 

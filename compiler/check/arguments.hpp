@@ -9,6 +9,7 @@ namespace incan::check {
 struct BoundArgument {
   Argument argument;
   uint32_t formal = 0;
+  size_t setup_before = 0;  ///< How many statements of the setup are written before it.
 };
 
 Arguments arguments_of(const ast::Expr& call);

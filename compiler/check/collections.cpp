@@ -54,6 +54,20 @@ void coerce_spreads(BodyContext& cx, std::vector<Piece>& pieces, TypeId type) {
   }
 }
 
+/// `tuples` has the statement that evaluates each spread tuple, by its first piece. Those run ahead of the literal, so
+/// the pieces written before them do too.
+Exprs in_written_order(BodyContext& cx, const std::map<size_t, ExprId>& tuples, std::vector<Piece>& pieces) {
+  Exprs statements;
+  size_t held = 0;
+  for (const auto& [first, statement] : tuples) {
+    for (; held < first; ++held) {
+      pieces[held].value = cx.tree.hold(pieces[held].value, statements);
+    }
+    statements.push_back(statement);
+  }
+  return statements;
+}
+
 /// A spread fixes the members' type where the destination does not.
 TypeId type_from_spread(BodyContext& cx, ExprId spread, TypeKind kind, TypeId expected) {
   return !cx.is_known(expected) && cx.kind_of(cx.type_of(spread)) == kind ? cx.types.thawed(cx.type_of(spread))
@@ -149,7 +163,7 @@ ExprId check_sequence(BodyContext& cx, const ast::Expr& literal, TypeId expected
   const bool is_set = literal.kind == ast::ExprKind::Set;
   const TypeId destination = expected_of_kind(cx, expected, is_set ? TypeKind::Set : TypeKind::List);
   expected = destination;
-  Exprs setup;
+  std::map<size_t, ExprId> tuples;
   std::vector<Piece> pieces;
   for (const ast::Item& item : literal.items) {
     if (item.spread == ast::Spread::None) {
@@ -168,16 +182,17 @@ ExprId check_sequence(BodyContext& cx, const ast::Expr& literal, TypeId expected
     }
     const TypeId type = cx.type_of(spread);
     const LocalId tuple = cx.tree.temporary(type, literal.span);
+    tuples[pieces.size()] = cx.tree.implicit(cx.tree.let(cx.tree.binding(tuple), spread, literal.span));
     for (uint32_t i = 0; i < cx.types[type].arguments.size(); ++i) {
       const ExprId element = cx.tree.add(ExprKind::Field, cx.types.argument(type, i), cx.tree[spread].span,
                                          {cx.tree.read(tuple, literal.span)}, i);
       pieces.push_back({element});
     }
-    setup.push_back(cx.tree.implicit(cx.tree.let(cx.tree.binding(tuple), spread, literal.span)));
   }
   const TypeId type =
       cx.types.make(TypeKind::List, {unify_pieces(cx, pieces, &Piece::value, expected_argument(cx, expected, 0))});
   coerce_spreads(cx, pieces, type);
+  Exprs setup = in_written_order(cx, tuples, pieces);
   const ExprId list = cx.tree.valued_block(std::move(setup), build_list(cx, type, pieces, literal.span));
   return in_final_form(cx, is_set ? call_standard(cx, "core.set", "from_list", {list}, literal.span) : list,
                        destination);
