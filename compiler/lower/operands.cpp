@@ -76,17 +76,20 @@ std::vector<ir::Operand> evaluate_operands(Frame& frame, const sem::Expr& expr) 
 
   std::vector<ir::Operand> operands(count);
   std::vector<TypeId> types(count);
+  std::vector<SavedKeys> lent_keys;
   for (size_t turn = 0; turn < count; ++turn) {
     size_t position = order[turn];
     types[position] = frame[expr.operands[position]].type;
     if (frame.declaration.effects.is_marked(expr, position)) {
       operands[position] = evaluate_marked(frame, expr, position, later[turn]);
+      lent_keys.emplace_back(frame, expr.operands[position], std::get<ir::Read>(operands[position]).place, later[turn]);
     } else {
       operands[position] = evaluate(frame, expr.operands[position]);
       keep_value(frame, operands[position], types[position], later[turn]);
     }
   }
   frame.build.span = expr.span;
+  for (const SavedKeys& keys : lent_keys) keys.look_up(frame);
   separate_from_lent(frame, operands, types);
   return operands;
 }

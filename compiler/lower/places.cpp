@@ -30,8 +30,10 @@ std::pair<ir::Place, ir::Operand> evaluate_subscript(Frame& frame, const sem::Ex
   ir::Place base = locate(frame, expr.operands[0]);
   frame.build.span = frame[expr.operands[0]].span;
   secure_place(frame, base, frame[expr.operands[0]].type, frame.effects(expr.operands[1]));
+  SavedKeys keys(frame, expr.operands[0], base, frame.effects(expr.operands[1]));
   ir::Operand subscript = evaluate(frame, expr.operands[1]);
   frame.build.span = expr.span;
+  keys.look_up(frame);
   return {std::move(base), std::move(subscript)};
 }
 
@@ -91,10 +93,13 @@ sem::ExprId appended_to(const Frame& frame, const sem::Expr& assignment) {
   return is_target ? head : sem::ExprId();
 }
 
-void append_in_place(Frame& frame, const ir::Place& target, const sem::Expr& joining) {
+void append_in_place(Frame& frame, const sem::Expr& assignment, const ir::Place& target) {
+  const sem::Expr& joining = frame[assignment.operands[1]];
+  SavedKeys keys(frame, assignment.operands[0], target, frame.effects(assignment.operands[1]));
   bool is_text = is_concat(joining);
   std::vector<ir::Operand> pieces = is_text ? evaluate_pieces(frame, joining) : evaluate_operands(frame, joining);
   if (!frame.build.reachable()) return;
+  keys.look_up(frame);
   ir::Operand head = std::move(pieces.front());
   pieces.erase(pieces.begin());
   if (pieces.size() != 1) pieces = {ir::read(frame.build.compute(ir::Op::Concat, sem::kStr, pieces))};
@@ -124,9 +129,11 @@ void store(Frame& frame, const sem::Expr& assignment, const ir::Place& target) {
     return frame.build.assign(target, ir::read(value));
   }
   if (is_own_local && !frame.effects(source).writes) return lower_into(frame, source, Destination::in(target.local));
-  if (appended_to(frame, assignment)) return append_in_place(frame, target, frame[source]);
+  if (appended_to(frame, assignment)) return append_in_place(frame, assignment, target);
+  SavedKeys keys(frame, assignment.operands[0], target, frame.effects(source));
   ir::Operand value = evaluate(frame, source);
   frame.build.span = frame[assignment.operands[0]].span;
+  keys.look_up(frame);
   frame.build.assign(target, std::move(value));
 }
 
@@ -191,6 +198,28 @@ void secure_place(Frame& frame, ir::Place& place, TypeId type, Effects later) {
   }
 }
 
+SavedKeys::SavedKeys(Frame& frame, sem::ExprId id, const ir::Place& place, Effects later) {
+  if (!frame.can_change(ir::Place{place.local, place.global}, later)) return;
+  ir::Place dict = place;
+  for (; frame[id].kind >= ExprKind::Field && frame[id].kind <= ExprKind::Narrow; id = frame[id].operands[0]) {
+    if (frame[id].kind != ExprKind::Entry) continue;
+    while (!dict.path.empty() && dict.path.back().kind != ir::Step::Kind::Value) dict.path.pop_back();
+    if (dict.path.empty()) return;
+    ir::LocalId position = dict.path.back().position;
+    dict.path.pop_back();
+    TypeId type = frame[frame[id].operands[0]].type;
+    ir::LocalId key = frame.build.copy(frame.types().argument(type), ir::read(ir::key_of(dict, position)));
+    entries_.insert(entries_.begin(), {dict, type, key, position});
+  }
+}
+
+void SavedKeys::look_up(Frame& frame) const {
+  for (const Entry& entry : entries_) {
+    frame.build.emit(ir::Op::Call, ir::place_of(entry.position), {ir::read(entry.dict), ir::read(entry.key)},
+                     dict_function(frame, "entry_of", entry.dict_type));
+  }
+}
+
 ir::Place member_of(ir::Place base, TypeId member) {
   return ir::extended(std::move(base), {ir::Step::Kind::Member, member.index});
 }
@@ -207,7 +236,7 @@ void lower_assignment(Frame& frame, const sem::Expr& expr) {
   } else if (is_field_path(frame, frame[target])) {
     store(frame, expr, locate(frame, target));
   } else if (sem::ExprId head = appended_to(frame, expr); head && !frame.effects(source).writes) {
-    append_in_place(frame, locate(frame, head), frame[source]);
+    append_in_place(frame, expr, locate(frame, head));
   } else {
     ir::Operand value = evaluate(frame, source);
     keep_value(frame, value, frame[source].type, frame.effects(target));
