@@ -6,40 +6,44 @@
 // The steps that jump, loop, call, return and switch between generators.
 namespace incan::vm {
 
-INCAN_STEP(Jump){INCAN_INLINE static Flow run(auto& in){return in.go(in.op->jump);
-}
-}
-;
+template <>
+struct Perform<Step::Jump> {
+  INCAN_INLINE static Flow run(auto& in) { return in.go(in.op->jump); }
+};
 
-INCAN_STEP(Switch){INCAN_INLINE static Flow run(auto& in){return in.go(in.template k<const Op* const*>()[in.b()]);
-}
-}
-;
+template <>
+struct Perform<Step::Switch> {
+  INCAN_INLINE static Flow run(auto& in) { return in.go(in.template k<const Op* const*>()[in.b()]); }
+};
 
-INCAN_STEP(RangeEnter){INCAN_INLINE static Flow run(auto& in){const int64_t start = at<int64_t>(in.frame, in.op->e);
-const int64_t stop = in.b();
-const int64_t step = in.c();
-if (step == 0) [[unlikely]]
-  return Flow::Slow;
-in.put(start);
-return in.jump_if(step > 0 ? start >= stop : start <= stop);
-}
-static const Op* slow(const Op*, Address, Machine&) { raise(incnsem::kZeroRangeStepMessage); }
-}
-;
+template <>
+struct Perform<Step::RangeEnter> {
+  INCAN_INLINE static Flow run(auto& in) {
+    const int64_t start = at<int64_t>(in.frame, in.op->e);
+    const int64_t stop = in.b();
+    const int64_t step = in.c();
+    if (step == 0) [[unlikely]]
+      return Flow::Slow;
+    in.put(start);
+    return in.jump_if(step > 0 ? start >= stop : start <= stop);
+  }
+  static const Op* slow(const Op*, Address, Machine&) { raise(incnsem::kZeroRangeStepMessage); }
+};
 
-INCAN_STEP(RangeNext){INCAN_INLINE static Flow run(auto& in){const int64_t stop = in.b();
-const int64_t step = in.c();
-int64_t counter = 0;
-if (__builtin_add_overflow(in.a(), step, &counter)) [[unlikely]]
-  return Flow::Onward;
-in.put(counter);
-if (step > 0) [[likely]]
-  return in.jump_if(counter < stop);
-return in.jump_if(counter > stop);
-}
-}
-;
+template <>
+struct Perform<Step::RangeNext> {
+  INCAN_INLINE static Flow run(auto& in) {
+    const int64_t stop = in.b();
+    const int64_t step = in.c();
+    int64_t counter = 0;
+    if (__builtin_add_overflow(in.a(), step, &counter)) [[unlikely]]
+      return Flow::Onward;
+    in.put(counter);
+    if (step > 0) [[likely]]
+      return in.jump_if(counter < stop);
+    return in.jump_if(counter > stop);
+  }
+};
 
 template <bool kConstant>
 struct Counts {
@@ -174,20 +178,24 @@ struct Yields {
 INCAN_STEP_IS(Yield1, Yields<1>);
 INCAN_STEP_IS(Yield, Yields<kAnyWords>);
 
-INCAN_STEP(Finish){INCAN_INLINE static Flow run(auto& in){Generator& generator = generator_of(in.frame);
-generator.resume = in.op;
-in.frame = generator.link.caller;
-return in.go(generator.link.call->jump);
-}
-}
-;
+template <>
+struct Perform<Step::Finish> {
+  INCAN_INLINE static Flow run(auto& in) {
+    Generator& generator = generator_of(in.frame);
+    generator.resume = in.op;
+    in.frame = generator.link.caller;
+    return in.go(generator.link.call->jump);
+  }
+};
 
-INCAN_STEP(Native){INCAN_INLINE static Flow run(auto& in){in.machine->op = in.op;
-in.machine->frame = in.frame;
-in.template k<Native>()(*in.op, in.frame, *in.machine);
-return Flow::Onward;
-}
-}
-;
+template <>
+struct Perform<Step::Native> {
+  INCAN_INLINE static Flow run(auto& in) {
+    in.machine->op = in.op;
+    in.machine->frame = in.frame;
+    in.template k<Native>()(*in.op, in.frame, *in.machine);
+    return Flow::Onward;
+  }
+};
 
 }  // namespace incan::vm

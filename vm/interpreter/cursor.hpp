@@ -60,10 +60,8 @@ struct Cursor {
 template <Step>
 struct Perform;
 
-#define INCAN_STEP(name) \
-  template <>            \
-  struct Perform<Step::name>
 #define INCAN_STEP_IS(name, ...) \
-  INCAN_STEP(name) : __VA_ARGS__ {}
+  template <>                    \
+  struct Perform<Step::name> : __VA_ARGS__ {}
 
 }  // namespace incan::vm

@@ -1,4 +1,5 @@
 #include "vm/interpreter/dispatch.hpp"
+#include "vm/interpreter/text_steps.hpp"  // None of these pairs, so only this file needs them.
 
 namespace incan::vm {
 

@@ -117,6 +117,9 @@ void wrapping(const Layout& layout, Result result, Address left, Address right) 
 template <Arithmetic kOperation>
 bool overflows(const Layout& layout, Address left, Address right) {
   const TypeKind kind = layout.kind;
+  if (int64_t sum = 0; kOperation == Arithmetic::Add && kind == TypeKind::I64) {
+    return __builtin_add_overflow(at<int64_t>(left), at<int64_t>(right), &sum);
+  }
   return incnsem::compute_integer(kOperation, kind, read_integer(kind, left), read_integer(kind, right)).fault !=
          incnsem::NumberFault::None;
 }

@@ -101,18 +101,10 @@ void compare(const Op& op, Address frame, Machine&) {
   at<int64_t>(frame, op.a) = compare_scalars(static_cast<TypeKind>(op.f), frame + op.b, frame + op.c);
 }
 
-void strings_differ(const Op& op, Address frame, Machine&) {
-  at<Word>(frame, op.a) = strings::equal(at<String*>(frame, op.b), at<String*>(frame, op.c)) ? 0 : 1;
-}
-
 void retain_value(const Op& op, Address frame, Machine& machine) { retain(layout_of(op, machine).shape, frame + op.b); }
 
 void release_value(const Op& op, Address frame, Machine& machine) {
   machine.store.release(layout_of(op, machine).shape, frame + op.b);
-}
-
-void unique_box(const Op& op, Address frame, Machine& machine) {
-  at<Object*>(frame, op.a) = machine.store.unique(at<Object*>(op.place(frame)));
 }
 
 void make_box(const Op& op, Address frame, Machine& machine) {

@@ -24,13 +24,9 @@ void arithmetic(const Op& op, Address frame, Machine& machine);
 void cast(const Op& op, Address frame, Machine& machine);
 /// Negative, zero or positive, for b and c of the TypeKind `f`.
 void compare(const Op& op, Address frame, Machine& machine);
-/// Zero if the strings b and c are equal.
-void strings_differ(const Op& op, Address frame, Machine& machine);
 
 void retain_value(const Op& op, Address frame, Machine& machine);
 void release_value(const Op& op, Address frame, Machine& machine);
-/// The box in `place`, made unique.
-void unique_box(const Op& op, Address frame, Machine& machine);
 
 // These take over the values that lie side by side from b on: c of them, or as many as the type has.
 void make_box(const Op& op, Address frame, Machine& machine);

@@ -92,6 +92,9 @@ INCAN_STEP_IS(Or, Binary<int64_t, Total<std::bit_or<>>>);
 INCAN_STEP_IS(Xor, Binary<int64_t, Total<std::bit_xor<>>>);
 INCAN_STEP_IS(ShiftLeft, Binary<int64_t, Shift<true>>);
 INCAN_STEP_IS(ShiftRight, Binary<int64_t, Shift<false>>);
+INCAN_STEP_IS(WrappingAdd, Binary<uint64_t, Total<std::plus<>>>);
+INCAN_STEP_IS(WrappingSubtract, Binary<uint64_t, Total<std::minus<>>>);
+INCAN_STEP_IS(WrappingMultiply, Binary<uint64_t, Total<std::multiplies<>>>);
 INCAN_STEP_IS(AddK, Binary<int64_t, CheckedAdd, true>);
 INCAN_STEP_IS(MultiplyK, Binary<int64_t, CheckedMultiply, true>);
 INCAN_STEP_IS(AndK, Binary<int64_t, Total<std::bit_and<>>, true>);
@@ -103,14 +106,18 @@ INCAN_STEP_IS(FloatDivide, Binary<double, NonZeroDivide>);
 INCAN_STEP_IS(FloatAddK, Binary<double, Total<std::plus<>>, true>);
 INCAN_STEP_IS(FloatMultiplyK, Binary<double, Total<std::multiplies<>>, true>);
 
-INCAN_STEP(ShiftLeftK){INCAN_INLINE static Flow run(auto& in){return in.put(in.b() << in.k());
-}  // namespace incan::vm
-}
-;
-INCAN_STEP(ShiftRightK){INCAN_INLINE static Flow run(auto& in){return in.put(in.b() >> in.k());
-}
-}
-;
+template <>
+struct Perform<Step::ShiftLeftK> {
+  INCAN_INLINE static Flow run(auto& in) { return in.put(in.b() << in.k()); }
+};
+template <>
+struct Perform<Step::ShiftRightK> {
+  INCAN_INLINE static Flow run(auto& in) { return in.put(in.b() >> in.k()); }
+};
+template <>
+struct Perform<Step::UnsignedShiftRightK> {
+  INCAN_INLINE static Flow run(auto& in) { return in.put(in.template b<uint64_t>() >> in.k()); }
+};
 
 template <bool kRemainder>
 struct ByReciprocal {
@@ -126,36 +133,36 @@ struct ByReciprocal {
 INCAN_STEP_IS(FloorDivideK, ByReciprocal<false>);
 INCAN_STEP_IS(ModuloK, ByReciprocal<true>);
 
-INCAN_STEP(CheckRange)
-    : Faults{INCAN_INLINE static Flow run(auto& in){
-          return in.template b<uint64_t>() - static_cast<uint64_t>(in.op->c) <= in.op->k ? Flow::Onward : Flow::Slow;
-}
-}
-;
-INCAN_STEP(CheckFinite)
-    : Faults{INCAN_INLINE static Flow run(auto& in){return std::isfinite(in.template b<double>()) ? Flow::Onward
-                                                                                                  : Flow::Slow;
-}
-}
-;
+template <>
+struct Perform<Step::CheckRange> : Faults {
+  INCAN_INLINE static Flow run(auto& in) {
+    return in.template b<uint64_t>() - static_cast<uint64_t>(in.op->c) <= in.op->k ? Flow::Onward : Flow::Slow;
+  }
+};
+template <>
+struct Perform<Step::CheckFinite> : Faults {
+  INCAN_INLINE static Flow run(auto& in) { return std::isfinite(in.template b<double>()) ? Flow::Onward : Flow::Slow; }
+};
 
-INCAN_STEP(Sqrt){INCAN_INLINE static Flow run(auto& in){return in.put(std::sqrt(in.template b<double>()));
-}
-}
-;
-INCAN_STEP(IntToFloat){INCAN_INLINE static Flow run(auto& in){return in.put(static_cast<double>(in.b()));
-}
-}
-;
-INCAN_STEP(FloatToInt){INCAN_INLINE static Flow run(auto& in){const auto value = in.template b<double>();
-return std::abs(value) < 0x1p63 ? in.put(static_cast<int64_t>(value)) : Flow::Slow;
-}
-static const Op* slow(const Op* op, Address frame, Machine& machine) {
-  natives::cast(*op, frame, machine);
-  return op + 1;
-}
-}
-;
+template <>
+struct Perform<Step::Sqrt> {
+  INCAN_INLINE static Flow run(auto& in) { return in.put(std::sqrt(in.template b<double>())); }
+};
+template <>
+struct Perform<Step::IntToFloat> {
+  INCAN_INLINE static Flow run(auto& in) { return in.put(static_cast<double>(in.b())); }
+};
+template <>
+struct Perform<Step::FloatToInt> {
+  INCAN_INLINE static Flow run(auto& in) {
+    const auto value = in.template b<double>();
+    return std::abs(value) < 0x1p63 ? in.put(static_cast<int64_t>(value)) : Flow::Slow;
+  }
+  static const Op* slow(const Op* op, Address frame, Machine& machine) {
+    natives::cast(*op, frame, machine);
+    return op + 1;
+  }
+};
 
 template <class Compare, bool kConstant = false>
 struct IntTest {

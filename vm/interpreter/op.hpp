@@ -28,7 +28,9 @@
   X(StoreWords,           Any,   "",   Quiet,  Alone)   /* c bytes */                                                  \
   X(Retain,               Int,   "b",  Quiet,  Both)                                                                   \
   X(Release,              Int,   "",   Quiet,  Both)                                                                   \
-  X(ReleaseTagged,        Int,   "",   Quiet,  Alone)   /* releases word c if k has the bit that tag b numbers */      \
+  X(RetainTagged,         Int,   "",   Quiet,  Alone)   /* retains word c if k has the bit that tag b numbers */       \
+  X(ReleaseTagged,        Int,   "",   Quiet,  Alone)                                                                  \
+  X(UniqueBox,            Int,   "",   Writes, Alone)   /* a = the box in place, made unique */                        \
   X(CheckVariant,         Int,   "",   Quiet,  Alone)   /* fails unless place is k */                                  \
   /* Item c of the collection in place, with stride f, and d bytes from its header to the first item's field. */       \
   /* A `Via` step has the place behind an address. A step that writes makes the collection unique. */                  \
@@ -49,7 +51,12 @@
   X(FillByteItem,         Int,   "",   Quiet,  First)                                                                  \
   X(FillByteItemVia,      Int,   "",   Quiet,  First)                                                                  \
   X(Push,                 Any,   "a",  Quiet,  Both)    /* appends the word a to the list in place */                  \
+  X(PushByte,             Int,   "",   Quiet,  Alone)                                                                  \
+  X(PushWords,            Any,   "",   Quiet,  Alone)   /* f bytes */                                                  \
+  X(Pop,                  Any,   "",   Quiet,  Alone)   /* moves the last f bytes of the list in place to a */         \
   X(Swap,                 Int,   "",   Quiet,  First)   /* elements a and c of the list of words in place */           \
+  X(ScalarAt,             Int,   "",   Writes, Alone)   /* a = scalar c of the string b, or else the native k */       \
+  X(ScalarAtByte,         Int,   "",   Writes, Alone)                                                                  \
   /* a = b op c, or b op k. On a fault, e is the Arithmetic or the NumberFault and f is the TypeKind. */               \
   X(Add,                  Int,   "bc", Writes, Both)                                                                   \
   X(Subtract,             Int,   "bc", Writes, Both)                                                                   \
@@ -61,6 +68,9 @@
   X(Xor,                  Int,   "",   Writes, Alone)                                                                  \
   X(ShiftLeft,            Int,   "",   Writes, Alone)                                                                  \
   X(ShiftRight,           Int,   "",   Writes, Alone)                                                                  \
+  X(WrappingAdd,          Int,   "",   Writes, Alone)                                                                  \
+  X(WrappingSubtract,     Int,   "",   Writes, Alone)                                                                  \
+  X(WrappingMultiply,     Int,   "",   Writes, Alone)                                                                  \
   X(AddK,                 Int,   "b",  Writes, Both)                                                                   \
   X(MultiplyK,            Int,   "b",  Writes, Both)                                                                   \
   X(FloorDivideK,         Int,   "b",  Writes, Both)    /* by c, through its reciprocal k and the shift d */           \
@@ -69,6 +79,7 @@
   X(XorK,                 Int,   "",   Writes, Alone)                                                                  \
   X(ShiftLeftK,           Int,   "",   Writes, Alone)                                                                  \
   X(ShiftRightK,          Int,   "b",  Writes, Both)                                                                   \
+  X(UnsignedShiftRightK,  Int,   "",   Writes, Alone)                                                                  \
   X(CheckRange,           Int,   "",   Quiet,  Alone)   /* fails unless b - c is from 0 to k */                        \
   X(FloatAdd,             Float, "bc", Writes, Both)                                                                   \
   X(FloatSubtract,        Float, "bc", Writes, Both)                                                                   \
@@ -80,7 +91,7 @@
   X(IntToFloat,           Float, "",   Writes, First)                                                                  \
   X(FloatToInt,           Float, "",   Writes, Alone)                                                                  \
   X(CheckFinite,          Float, "",   Quiet,  Alone)                                                                  \
-  /* Each integer test is beside its opposite. A float test jumps if it gives e. */                                    \
+  /* Each integer test is beside its opposite. Any other test jumps if it gives e. */                                  \
   X(IfEqual,              Int,   "bc", Quiet,  Both)                                                                   \
   X(IfNotEqual,           Int,   "bc", Quiet,  Both)                                                                   \
   X(IfLess,               Int,   "bc", Quiet,  Both)                                                                   \
@@ -94,6 +105,8 @@
   X(IfFloatLessEqual,     Float, "",   Quiet,  Alone)                                                                  \
   X(IfFloatLessK,         Float, "b",  Quiet,  Both)                                                                   \
   X(IfFloatGreaterK,      Float, "b",  Quiet,  Both)                                                                   \
+  X(IfTextEqual,          Int,   "",   Quiet,  Alone)                                                                  \
+  X(IfTextLess,           Int,   "",   Quiet,  Alone)                                                                  \
   X(Jump,                 Any,   "",   Quiet,  Second)                                                                 \
   X(Switch,               Int,   "b",  Quiet,  Second)  /* by b, through the table k */                                \
   X(RangeEnter,           Int,   "",   Quiet,  Alone)   /* a = e; jumps unless it is short of b, in steps of c */      \

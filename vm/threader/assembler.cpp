@@ -8,7 +8,7 @@ constexpr unsigned kMaxJumpChain = 16;
 
 bool between(Step step, Step first, Step last) { return step >= first && step <= last; }
 bool is_int_test(Step step) { return between(step, Step::IfEqual, Step::IfNotLessK); }
-bool is_test(Step step) { return between(step, Step::IfEqual, Step::IfFloatGreaterK); }
+bool is_test(Step step) { return between(step, Step::IfEqual, Step::IfTextLess); }
 bool is_loop_step(Step step) { return between(step, Step::RangeNext, Step::CountUpK); }
 bool never_goes_on(Step step) { return between(step, Step::Return0, Step::Return) || step == Step::Switch; }
 

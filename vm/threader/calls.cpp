@@ -74,6 +74,34 @@ bool takes_result_type(Intrinsic intrinsic) {
          intrinsic == RegexGroupNames || intrinsic == RegexSearch;
 }
 
+/// Emits the intrinsic's own step, if it has one for this type. `op` is what its native would take.
+bool thread_as_step(const Context& context, Intrinsic intrinsic, Op op, const Layout& subject) {
+  const auto emit = [&](Step step, const Op& operands) {
+    context.assembler.emit(step, operands);
+    return true;
+  };
+  const Offset stride = subject.stride;
+  switch (intrinsic) {
+    case Intrinsic::Sqrt: return emit(Step::Sqrt, op);
+    case Intrinsic::WrappingAdd: return thread_wrapping(context, Step::WrappingAdd, op, subject.kind);
+    case Intrinsic::WrappingSub: return thread_wrapping(context, Step::WrappingSubtract, op, subject.kind);
+    case Intrinsic::WrappingMul: return thread_wrapping(context, Step::WrappingMultiply, op, subject.kind);
+    case Intrinsic::StrByteLength: return emit(Step::LoadHalf, {.a = op.a, .b = op.b, .e = kSizeOffset});
+    case Intrinsic::StrAt:
+    case Intrinsic::StrAtByte:
+      op.k = to_word(native_of(intrinsic));
+      return emit(intrinsic == Intrinsic::StrAt ? Step::ScalarAt : Step::ScalarAtByte, op);
+    case Intrinsic::ListPush:
+      return emit(stride == kWord ? Step::Push
+                  : stride == 1   ? Step::PushByte
+                                  : Step::PushWords,
+                  {.a = op.c, .b = op.b, .e = op.e, .f = stride});
+    case Intrinsic::ListPop: return stride >= kWord && emit(Step::Pop, {.a = op.a, .b = op.b, .e = op.e, .f = stride});
+    case Intrinsic::ListSwap: return stride == kWord && emit(Step::Swap, {.a = op.c, .b = op.b, .c = op.d, .e = op.e});
+    default: return false;
+  }
+}
+
 }  // namespace
 
 void thread_call(const Context& context, const Instruction& instruction) {
@@ -123,15 +151,7 @@ void thread_intrinsic(const Context& context, const Instruction& instruction) {
     op.f = field(instruction.target.exists() ? context.target(instruction).layout->id
                                              : incnsem::TypeTable::scalar(TypeKind::Unit));
   }
-  if (intrinsic == Intrinsic::Sqrt) {
-    context.assembler.emit(Step::Sqrt, op);
-  } else if (intrinsic == Intrinsic::ListPush && subject.stride == kWord) {
-    context.assembler.emit(Step::Push, {.a = op.c, .b = op.b, .e = op.e});
-  } else if (intrinsic == Intrinsic::ListSwap && subject.stride == kWord) {
-    context.assembler.emit(Step::Swap, {.a = op.c, .b = op.b, .c = op.d, .e = op.e});
-  } else {
-    context.assembler.emit_native(native_of(intrinsic), op);
-  }
+  if (!thread_as_step(context, intrinsic, op, subject)) context.assembler.emit_native(native_of(intrinsic), op);
 }
 
 void thread_return(const Context& context, const Instruction& instruction) {

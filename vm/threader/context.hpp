@@ -17,6 +17,8 @@ struct Context {
 
 // numbers.cpp
 void thread_arithmetic(const Context& context, const incnsem::Instruction& instruction);
+/// Emits one of the wrapping steps, unless the kind is wider than a word.
+bool thread_wrapping(const Context& context, Step step, const Op& op, TypeKind kind);
 void thread_cast(const Context& context, const incnsem::Instruction& instruction);
 /// Jumps if a comparison or a Not gives `sense`.
 void thread_test(const Context& context, const incnsem::Instruction& test, bool sense, Label target);

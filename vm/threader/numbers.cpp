@@ -22,6 +22,20 @@ bool fits_int(TypeKind kind) {
 
 bool fills_word(TypeKind kind) { return incnsem::is_integer(kind) && incnsem::bit_width(kind) == 64; }
 
+bool is_word_integer(TypeKind kind) { return incnsem::is_integer(kind) && incnsem::bit_width(kind) <= 64; }
+
+/// Keeps as many low bits of a word as the kind has, and extends them.
+void wrap(Assembler& assembler, Offset to, Offset from, TypeKind kind) {
+  const Word spare = 64 - incnsem::bit_width(kind);
+  if (spare == 0) return assembler.move(to, from);
+  if (incnsem::is_signed(kind)) {
+    assembler.emit(Step::ShiftLeftK, {.a = to, .b = from, .k = spare});
+    assembler.emit(Step::ShiftRightK, {.a = to, .b = to, .k = spare});
+  } else {
+    assembler.emit(Step::AndK, {.a = to, .b = from, .k = ~Word{0} >> spare});
+  }
+}
+
 /// Chooses the steps for one arithmetic instruction. Whatever has none goes by the number rules.
 class ArithmeticThreader {
  public:
@@ -39,6 +53,7 @@ class ArithmeticThreader {
   }
 
   void thread() {
+    if (is_word_integer(kind_) && thread_known_shift()) return;
     if ((fits_int(kind_) || (fills_word(kind_) && is_bitwise())) && thread_integer()) return;
     if ((kind_ == TypeKind::Float || kind_ == TypeKind::F64) && thread_float()) return;
     assembler_.emit_native(natives::arithmetic, binary());
@@ -80,8 +95,18 @@ class ArithmeticThreader {
     return (constant ? emit_with(with_constant, *constant, fault) : emit(step)) && check_range(fault);
   }
 
+  bool thread_known_shift() {
+    if (!known_ || *known_ >= incnsem::bit_width(kind_)) return false;
+    if (operation_ == Arithmetic::ShiftRight) {
+      return emit_with(kind_ == TypeKind::U64 ? Step::UnsignedShiftRightK : Step::ShiftRightK, *known_);
+    }
+    if (operation_ != Arithmetic::ShiftLeft) return false;
+    emit_with(Step::ShiftLeftK, *known_);
+    wrap(assembler_, result_, result_, kind_);
+    return true;
+  }
+
   bool thread_integer() {
-    const bool known_count = known_ && *known_ < incnsem::bit_width(kind_);
     switch (operation_) {
       case Arithmetic::Add: return emit_checked(Step::Add, Step::AddK, known_, NumberFault::AddOverflow);
       case Arithmetic::Subtract:
@@ -97,10 +122,8 @@ class ArithmeticThreader {
       case Arithmetic::BitAnd: return known_ ? emit_with(Step::AndK, *known_) : emit(Step::And);
       case Arithmetic::BitOr: return emit(Step::Or);
       case Arithmetic::BitXor: return known_ ? emit_with(Step::XorK, *known_) : emit(Step::Xor);
-      case Arithmetic::ShiftLeft:
-        return fills_word(kind_) && (known_count ? emit_with(Step::ShiftLeftK, *known_) : emit(Step::ShiftLeft));
-      case Arithmetic::ShiftRight:
-        return known_count ? emit_with(Step::ShiftRightK, *known_) : fills_word(kind_) && emit(Step::ShiftRight);
+      case Arithmetic::ShiftLeft: return fills_word(kind_) && emit(Step::ShiftLeft);
+      case Arithmetic::ShiftRight: return fills_word(kind_) && emit(Step::ShiftRight);
       default: return false;
     }
   }
@@ -208,12 +231,16 @@ Draft word_test(Operands& operands, const Comparison& test) {
 }
 
 /// `relation` is Equal or Less.
-Draft native_test(const Context& context, const Comparison& test, TypeKind kind) {
+Draft wide_test(const Context& context, const Comparison& test, TypeKind kind) {
   const bool equal = test.relation == Comparison::Relation::Equal;
   Op op = view_both(context.operands, test);
+  if (kind == TypeKind::Str) {
+    op.e = 1;
+    return {equal ? Step::IfTextEqual : Step::IfTextLess, op};
+  }
   op.a = context.operands.scratch();
   op.f = field(kind);
-  context.assembler.emit_native(equal && kind == TypeKind::Str ? natives::strings_differ : natives::compare, op);
+  context.assembler.emit_native(natives::compare, op);
   return {equal ? Step::IfEqualK : Step::IfLessK, {.b = op.a}};
 }
 
@@ -221,6 +248,13 @@ Draft native_test(const Context& context, const Comparison& test, TypeKind kind)
 
 void thread_arithmetic(const Context& context, const Instruction& instruction) {
   ArithmeticThreader(context, instruction).thread();
+}
+
+bool thread_wrapping(const Context& context, Step step, const Op& op, TypeKind kind) {
+  if (!is_word_integer(kind)) return false;
+  context.assembler.emit(step, op);
+  wrap(context.assembler, op.a, op.a, kind);
+  return true;
 }
 
 void thread_cast(const Context& context, const Instruction& instruction) {
@@ -233,7 +267,9 @@ void thread_cast(const Context& context, const Instruction& instruction) {
     return context.operands.view_into(target.slot, operand);
   }
   const Op op{.a = target.slot, .b = context.operands.view(operand), .e = field(from), .f = field(to)};
-  if (fits_int(from) && (to == TypeKind::Float || to == TypeKind::F64)) {
+  if (is_word_integer(from) && is_word_integer(to)) {
+    wrap(context.assembler, op.a, op.b, to);
+  } else if (fits_int(from) && (to == TypeKind::Float || to == TypeKind::F64)) {
     context.assembler.emit(Step::IntToFloat, op);
   } else if (incnsem::is_float(from) && to == TypeKind::I64) {
     context.assembler.emit(Step::FloatToInt, op);
@@ -256,7 +292,7 @@ void thread_test(const Context& context, const Instruction& test, bool sense, La
   const bool same_words = comparison.relation == Comparison::Relation::Equal && fills_word(kind);
   Draft draft = incnsem::is_float(kind)        ? float_test(context.operands, comparison)
                 : fits_int(kind) || same_words ? word_test(context.operands, comparison)
-                                               : native_test(context, comparison, kind);
+                                               : wide_test(context, comparison, kind);
   if (!comparison.sense) draft = inverted(draft);
   context.assembler.emit(draft.step, draft.op, target);
 }

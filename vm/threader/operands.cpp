@@ -24,20 +24,15 @@ Location part_of(Location whole, const Member& part) {
   return whole;
 }
 
-bool is_unrolled(const Shape& shape) { return shape.enums.empty() && shape.pointers.size() <= kMaxUnrolledPointers; }
+bool is_unrolled(const Shape& shape) {
+  return shape.enums.empty() && shape.pointers.size() + shape.tagged.size() <= kMaxUnrolledPointers;
+}
 
-/// For an enum whose only pointer is at one offset: that offset, and a bit for each variant that has it.
-std::optional<std::pair<Offset, Word>> tagged_pointer(const Layout& layout) {
-  if (layout.kind != TypeKind::Enum || layout.variants.size() > 64) return std::nullopt;
-  std::pair<Offset, Word> result{};
-  for (size_t tag = 0; tag < layout.variants.size(); ++tag) {
-    const Shape& shape = layout.variants[tag].shape;
-    if (shape.empty()) continue;
-    if (!shape.enums.empty() || shape.pointers.size() > 1) return std::nullopt;
-    if (result.second != 0 && result.first != shape.pointers[0]) return std::nullopt;
-    result = {shape.pointers[0], result.second | Word{1} << tag};
+void count_each(Assembler& assembler, Offset slot, const Shape& shape, Step plain, Step tagged) {
+  for (const Offset pointer : shape.pointers) assembler.emit(plain, {.b = slot + pointer});
+  for (const TaggedPointer& each : shape.tagged) {
+    assembler.emit(tagged, {.b = slot + each.tag, .c = slot + each.pointer, .k = each.variants});
   }
-  return result;
 }
 
 }  // namespace
@@ -94,7 +89,7 @@ Location Operands::fields_of(const Location& value, bool write) {
   if (!value.layout->on_heap) return value;
   if (!write) return {value.layout, view(value), sizeof(Object)};
   const Offset box = scratch();
-  assembler_.emit_native(natives::unique_box, {.a = box, .b = value.slot, .e = value.offset});
+  assembler_.emit(Step::UniqueBox, {.a = box, .b = value.slot, .e = value.offset});
   return {value.layout, box, sizeof(Object)};
 }
 
@@ -256,19 +251,13 @@ void Operands::address_into(Offset slot, const Location& location) {
 }
 
 void Operands::retain(Offset slot, const Layout& layout) {
-  if (!is_unrolled(layout.shape))
-    return assembler_.emit_native(natives::retain_value, {.b = slot, .f = field(layout.id)});
-  for (const Offset pointer : layout.shape.pointers) assembler_.emit(Step::Retain, {.b = slot + pointer});
+  if (is_unrolled(layout.shape)) return count_each(assembler_, slot, layout.shape, Step::Retain, Step::RetainTagged);
+  assembler_.emit_native(natives::retain_value, {.b = slot, .f = field(layout.id)});
 }
 
 void Operands::release_shape(Offset slot, const Shape& shape, const Layout& layout) {
-  if (is_unrolled(shape)) {
-    for (const Offset pointer : shape.pointers) assembler_.emit(Step::Release, {.b = slot + pointer});
-  } else if (const auto tagged = tagged_pointer(layout)) {
-    assembler_.emit(Step::ReleaseTagged, {.b = slot, .c = slot + tagged->first, .k = tagged->second});
-  } else {
-    assembler_.emit_native(natives::release_value, {.b = slot, .f = field(layout.id)});
-  }
+  if (is_unrolled(shape)) return count_each(assembler_, slot, shape, Step::Release, Step::ReleaseTagged);
+  assembler_.emit_native(natives::release_value, {.b = slot, .f = field(layout.id)});
 }
 
 void Operands::release(Offset slot, const Layout& layout) { release_shape(slot, layout.shape, layout); }

@@ -34,11 +34,28 @@ void make_inline(const Context& context, const Instruction& make) {
   context.assembler.move(target.slot, area, target.layout->size);
 }
 
-/// An empty list, a variant with no payload or a closure with no captures is made once, and shared.
+/// A list of constants, a variant with no payload or a closure with no captures is made once, and shared.
+bool is_constant(const Context& context, const Instruction& make) {
+  const Layout& made = *context.target(make).layout;
+  return make.operands.empty() ||
+         (made.kind == TypeKind::List && made.item->size == kWord &&
+          std::ranges::all_of(make.operands, [](const Operand& each) { return each.mode == Mode::Constant; }));
+}
+
+Object* make_constant_list(const Context& context, const Instruction& make) {
+  const Layout& made = *context.target(make).layout;
+  std::vector<Word> words;
+  words.reserve(make.operands.size());
+  for (const Operand& operand : make.operands) words.push_back(context.operands.known_word(operand).value_or(0));
+  List* list = lists::from_values(context.machine.store, made, reinterpret_cast<Address>(words.data()), words.size());
+  retain_items(made, contents(list), list->size);
+  return list;
+}
+
 Object* make_constant(const Context& context, const Instruction& make) {
   Store& store = context.machine.store;
   const Layout& made = *context.target(make).layout;
-  if (made.kind == TypeKind::List) return store.keep(lists::allocate(store, made, 0));
+  if (made.kind == TypeKind::List) return store.keep(make_constant_list(context, make));
   if (made.kind == TypeKind::Function) {
     auto* closure = store.allocate<Closure>(made.id, 0);
     closure->routine = &context.machine.routine(incnsem::FunctionId(make.index));
@@ -74,7 +91,7 @@ void thread_make(const Context& context, const Instruction& instruction, uint32_
   const RegisterPlan& target = context.target(instruction);
   const Layout& made = *target.layout;
   if (!made.on_heap) return make_inline(context, instruction);
-  if (instruction.operands.empty()) {
+  if (is_constant(context, instruction)) {
     context.assembler.emit(Step::Share, {.a = target.slot, .k = to_word(make_constant(context, instruction))});
     return;
   }

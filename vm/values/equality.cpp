@@ -21,11 +21,11 @@ int compare_texts(std::string_view left, std::string_view right) {
   return static_cast<unsigned char>(left[0]) - static_cast<unsigned char>(right[0]);
 }
 
-/// A record of integers, bools and strings. Most compound keys are, and they need no walk.
+/// A record of strings and plain values. Most compound keys are, and they need no walk.
 bool is_flat(const Layout& layout) {
   if (layout.kind != TypeKind::Record || layout.on_heap) return false;
   for (const Member& field : layout.variants[0].fields) {
-    if (!is_plain(*field.layout) && field.layout->kind != TypeKind::Str) return false;
+    if (!field.layout->plain && field.layout->kind != TypeKind::Str) return false;
   }
   return true;
 }

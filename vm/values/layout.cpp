@@ -12,6 +12,24 @@ constexpr size_t kMaxListedAgain = 32;
 
 bool has_fields(TypeKind kind) { return kind == TypeKind::Record || kind == TypeKind::Enum; }
 
+Shape shape_of_enum(const Layout& layout) {
+  constexpr size_t kMaxTagged = 4;
+  Shape shape;
+  for (size_t tag = 0; tag < layout.variants.size(); ++tag) {
+    const Shape& payload = layout.variants[tag].shape;
+    bool fits = layout.variants.size() <= 64 && payload.tagged.empty() && payload.enums.empty();
+    for (const Offset pointer : payload.pointers) {
+      auto known = std::ranges::find(shape.tagged, pointer, &TaggedPointer::pointer);
+      if (known == shape.tagged.end()) known = shape.tagged.insert(known, {0, pointer, 0});
+      fits = fits && shape.tagged.size() <= kMaxTagged;
+      if (!fits) break;
+      known->variants |= Word{1} << tag;
+    }
+    if (!fits) return {.enums = {{0, &layout}}};
+  }
+  return shape;
+}
+
 class LayoutBuilder {
  public:
   explicit LayoutBuilder(const incnsem::TypeTable& types)
@@ -46,6 +64,7 @@ class LayoutBuilder {
     Layout& layout = layouts_[id.index];
     layout.id = id;
     layout.kind = type.kind;
+    layout.plain = incnsem::is_integer(type.kind) || type.kind == TypeKind::Bool || type.kind == TypeKind::Unit;
     switch (type.kind) {
       case TypeKind::Unit:
       case TypeKind::Record:
@@ -111,8 +130,13 @@ class LayoutBuilder {
     if (nesting > kMaxNesting) refuse("is nested too deeply", layout);
     if (layout.on_heap) return;
     layout.size = layout.inline_size;
+    // A payload may leave words unwritten.
+    layout.plain =
+        layout.kind == TypeKind::Enum
+            ? layout.size == kWord
+            : std::ranges::all_of(layout.variants[0].fields, [](const Member& field) { return field.layout->plain; });
     if (std::ranges::all_of(layout.variants, [](const Variant& variant) { return variant.shape.empty(); })) return;
-    layout.shape = layout.kind == TypeKind::Record ? layout.variants[0].shape : Shape{.enums = {{0, &layout}}};
+    layout.shape = layout.kind == TypeKind::Record ? layout.variants[0].shape : shape_of_enum(layout);
   }
 
   [[noreturn]] void refuse(const char* reason, const Layout& layout) const {
@@ -128,9 +152,13 @@ class LayoutBuilder {
 }  // namespace
 
 void Shape::add(const Layout& part, Offset offset) {
-  if (part.shape.pointers.size() + part.shape.enums.size() > kMaxListedAgain) return enums.push_back({offset, &part});
-  for (const Offset pointer : part.shape.pointers) pointers.push_back(offset + pointer);
-  for (const Member& member : part.shape.enums) enums.push_back({offset + member.offset, member.layout});
+  const Shape& inner = part.shape;
+  if (inner.pointers.size() + inner.tagged.size() + inner.enums.size() > kMaxListedAgain)
+    return enums.push_back({offset, &part});
+  for (const Offset pointer : inner.pointers) pointers.push_back(offset + pointer);
+  for (const TaggedPointer& each : inner.tagged)
+    tagged.push_back({offset + each.tag, offset + each.pointer, each.variants});
+  for (const Member& member : inner.enums) enums.push_back({offset + member.offset, member.layout});
 }
 
 std::vector<Layout> lay_out(const incnsem::TypeTable& types) { return LayoutBuilder(types).build(); }

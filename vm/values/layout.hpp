@@ -17,13 +17,23 @@ struct Member {
   const Layout* layout;
 };
 
+/// A word of an inline enum that is a counted pointer in some variants.
+struct TaggedPointer {
+  Offset tag;
+  Offset pointer;
+  Word variants;  ///< A bit for each.
+
+  bool is_in(Address value) const { return (variants >> at<Word>(value, tag) & 1) != 0; }
+};
+
 /// Where the counted pointers are, in a value or a frame.
 struct Shape {
   std::vector<Offset> pointers;
-  /// Inline enums, whose pointers depend on their tags, and records with too many to list again.
+  std::vector<TaggedPointer> tagged;
+  /// Inline enums that are too intricate for `tagged`, and records with too many pointers to list again.
   std::vector<Member> enums;
 
-  bool empty() const { return pointers.empty() && enums.empty(); }
+  bool empty() const { return pointers.empty() && tagged.empty() && enums.empty(); }
   void add(const Layout& part, Offset offset);
 };
 
@@ -40,6 +50,7 @@ struct Layout {
   Offset size = 0;  ///< Of a value, so one word for anything on the heap.
   Shape shape;
   bool on_heap = false;
+  bool plain = false;      ///< Whether two values are equal exactly when their words are.
   Offset inline_size = 0;  ///< Records and enums: the size of the fields, boxed or not.
   std::vector<Variant> variants;
   const Layout* key = nullptr;   ///< Dicts.
@@ -52,8 +63,10 @@ struct Layout {
   bool narrow() const { return kind == TypeKind::Bool || kind == TypeKind::U8; }
   /// Records and enums: the variant that these fields hold.
   const Variant& variant_at(Address fields) const { return variants[kind == TypeKind::Enum ? at<Word>(fields) : 0]; }
-  Offset key_offset() const { return kWord; }
-  Offset value_offset() const { return kWord + key->size; }
+  /// Such a key needs no hash beside it in a dict's entry.
+  bool is_own_hash() const { return plain && size == kWord; }
+  Offset key_offset() const { return key->is_own_hash() ? 0 : kWord; }
+  Offset value_offset() const { return key_offset() + key->size; }
 };
 
 /// A decimal is its 128-bit coefficient, then its written scale.

@@ -6,6 +6,7 @@
 
 #include "incnsem/number_rules.hpp"
 #include "vm/values/equality.hpp"
+#include "vm/values/strings.hpp"
 
 namespace incan::vm::lists {
 namespace {
@@ -51,6 +52,19 @@ void sort_wide(const Layout& item, List* list) {
   sort_as<Wide>(list, [&](Wide left, Wide right) {
     return compare_scalars(item.kind, reinterpret_cast<Address>(&left), reinterpret_cast<Address>(&right)) < 0;
   });
+}
+
+/// With each string's first word beside it, most comparisons follow no pointer.
+void sort_strings(List* list) {
+  using Keyed = std::pair<Word, String*>;
+  const std::span texts(&at<String*>(contents(list)), list->size);
+  std::vector<Keyed> keyed;
+  keyed.reserve(texts.size());
+  for (String* text : texts) keyed.emplace_back(strings::leading_word(text), text);
+  std::ranges::sort(keyed, [](const Keyed& left, const Keyed& right) {
+    return left.first != right.first ? left.first < right.first : left.second->view() < right.second->view();
+  });
+  std::ranges::transform(keyed, texts.begin(), &Keyed::second);
 }
 
 }  // namespace
@@ -112,8 +126,11 @@ void swap_elements(Store& store, List*& list, int64_t first, int64_t second) {
   const size_t left = position_of(list, first);
   const size_t right = position_of(list, second);
   const Layout& layout = store.layout_of(store.unique(list));
-  if (left == right) return;
-  std::swap_ranges(element(layout, list, left), element(layout, list, left + 1), element(layout, list, right));
+  Address one = element(layout, list, left);
+  Address other = element(layout, list, right);
+  if (layout.stride == 1) return std::swap(*one, *other);
+  for (Offset offset = 0; offset < layout.stride; offset += kWord)
+    std::swap(at<Word>(one, offset), at<Word>(other, offset));
 }
 
 void extend(Store& store, List*& list, List* other) {
@@ -150,9 +167,7 @@ void sort(Store& store, List*& list) {
   if (item.narrow()) return sort_as<uint8_t>(list);
   if (item.kind == TypeKind::Decimal) return sort_wide<3>(item, list);
   if (item.size == 2 * kWord) return sort_wide<2>(item, list);
-  if (item.kind == TypeKind::Str) {
-    return sort_as<String*>(list, [](const String* left, const String* right) { return left->view() < right->view(); });
-  }
+  if (item.kind == TypeKind::Str) return sort_strings(list);
   if (incnsem::is_float(item.kind)) {
     // NaN goes last, since the sort needs a consistent order.
     return sort_as<double>(list, [](double left, double right) { return !std::isnan(left) && !(left >= right); });

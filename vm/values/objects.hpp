@@ -60,23 +60,31 @@ struct Object {
   uint32_t type;
 };
 
+/// Followed by the byte offset of every `kSpacing`th scalar of a string, as far as it has been indexed.
+struct ScalarIndex {
+  static constexpr size_t kSpacing = 8;
+  uint32_t size;
+  uint32_t capacity;
+
+  uint32_t* offsets() const { return reinterpret_cast<uint32_t*>(contents(this)); }
+  static size_t bytes_for(size_t capacity) { return sizeof(ScalarIndex) + capacity * sizeof(uint32_t); }
+};
+
 /// Followed by UTF-8.
 struct String : Object {
   uint32_t size;
   uint32_t capacity;
   uint32_t scalars;
-  uint32_t hash;  ///< Zero until it is needed.
-  /// Where the last indexing ended, so that a walk over non-ASCII text is linear.
-  uint32_t cursor_scalar;
-  uint32_t cursor_byte;
+  uint32_t hash;       ///< Zero until it is needed.
+  ScalarIndex* index;  ///< Null until long non-ASCII text is indexed.
 
   char* data() const { return reinterpret_cast<char*>(contents(this)); }
   std::string_view view() const { return {data(), size}; }
   bool is_ascii() const { return size == scalars; }
 };
 
-/// A list is followed by its elements. A dict is followed by its entries (hash, key, value) in insertion order, and
-/// then by a table of `2 * capacity` entry numbers.
+/// A list is followed by its elements. A dict is followed by its entries (a hash unless the key is its own, key, value)
+/// in insertion order, and then by a table of `2 * capacity` entry numbers.
 struct Collection : Object {
   uint64_t size;
   uint64_t capacity;
@@ -84,7 +92,7 @@ struct Collection : Object {
 struct List : Collection {};
 struct Dict : Collection {};
 
-// Where threaded code finds `String::scalars` and `Collection::size`.
+// Where threaded code finds `String::scalars`, and the `size` of a String or a Collection.
 constexpr Offset kScalarsOffset = sizeof(Object) + 2 * sizeof(uint32_t);
 constexpr Offset kSizeOffset = sizeof(Object);
 

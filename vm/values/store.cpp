@@ -10,12 +10,16 @@ namespace {
 
 constexpr unsigned kMaxDestroyDepth = 48;
 
-/// Calls `visit(shape, value)` for each element, key and value that may hold a reference.
-template <class Visit>
-void for_each_managed(const Layout& collection, Address items, size_t count, Visit visit) {
+/// Visits each element, key and value that may hold a reference: as an object where it is no more than one.
+template <class VisitObject, class VisitValue>
+void for_each_managed(const Layout& collection, Address items, size_t count, VisitObject object, VisitValue value) {
   const auto visit_column = [&](const Layout& column, Offset offset) {
-    if (!column.managed()) return;
-    for (size_t index = 0; index < count; ++index) visit(column.shape, items + index * collection.stride + offset);
+    const Offset stride = collection.stride;
+    if (column.on_heap) {
+      for (size_t index = 0; index < count; ++index) object(at<Object*>(items + index * stride, offset));
+    } else if (column.managed()) {
+      for (size_t index = 0; index < count; ++index) value(column.shape, items + index * stride + offset);
+    }
   };
   if (collection.kind == TypeKind::List) return visit_column(*collection.item, 0);
   visit_column(*collection.key, collection.key_offset());
@@ -29,7 +33,8 @@ void retain_enums(const Shape& shape, Address value) {
 }
 
 void retain_items(const Layout& collection, Address items, size_t count) {
-  for_each_managed(collection, items, count, [](const Shape& shape, Address value) { retain(shape, value); });
+  for_each_managed(collection, items, count, retained<Object>,
+                   [](const Shape& shape, Address value) { retain(shape, value); });
 }
 
 Store::Store(const incnsem::TypeTable& types) : layouts_(lay_out(types)) {}
@@ -40,6 +45,11 @@ void Store::add_layouts(const incnsem::TypeTable& types) {
 
 void Store::release_enums(const Shape& shape, Address value) {
   for (const auto& [offset, layout] : shape.enums) release(layout->variant_at(value + offset).shape, value + offset);
+}
+
+void Store::destroy_indexed(String* text) {
+  heap_.free(text->index, ScalarIndex::bytes_for(text->index->capacity));
+  heap_.free(text, sizeof(String) + text->capacity);
 }
 
 void Store::destroy_container(Object* object) {
@@ -58,8 +68,9 @@ void Store::destroy_container(Object* object) {
 [[gnu::always_inline]] inline size_t Store::release_contents(Object* object, const Layout& layout) {
   if (layout.kind == TypeKind::List || layout.kind == TypeKind::Dict) {
     auto* collection = static_cast<Collection*>(object);
-    for_each_managed(layout, contents(collection), collection->size,
-                     [this](const Shape& shape, Address value) { release(shape, value); });
+    for_each_managed(
+        layout, contents(collection), collection->size, [this](Object* item) { release(item); },
+        [this](const Shape& shape, Address value) { release(shape, value); });
     return sizeof(Collection) + collection_bytes(layout, collection->capacity);
   }
   if (layout.kind == TypeKind::Function) {

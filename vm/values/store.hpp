@@ -21,6 +21,9 @@ void retain_enums(const Shape& shape, Address value);
 
 inline void retain(const Shape& shape, Address value) {
   for (const Offset offset : shape.pointers) ++at<Object*>(value, offset)->count;
+  for (const TaggedPointer& each : shape.tagged) {
+    if (each.is_in(value)) ++at<Object*>(value, each.pointer)->count;
+  }
   if (!shape.enums.empty()) retain_enums(shape, value);
 }
 
@@ -54,12 +57,18 @@ class Store {
   }
   void release(const Shape& shape, Address value) {
     for (const Offset offset : shape.pointers) release(at<Object*>(value, offset));
+    for (const TaggedPointer& each : shape.tagged) {
+      if (each.is_in(value)) release(at<Object*>(value, each.pointer));
+    }
     if (!shape.enums.empty()) release_enums(shape, value);
   }
   /// Frees an object that nothing refers to any more.
   void destroy(Object* object) {
     if (object->type != incnsem::TypeTable::scalar(TypeKind::Str).index) return destroy_container(object);
-    heap_.free(object, sizeof(String) + static_cast<String*>(object)->capacity);
+    auto* text = static_cast<String*>(object);
+    if (text->index != nullptr) [[unlikely]]
+      return destroy_indexed(text);
+    heap_.free(text, sizeof(String) + text->capacity);
   }
 
   /// Replaces a shared list, dict or box by a copy that may be written.
@@ -85,13 +94,14 @@ class Store {
   /// How many shared values were copied so that they could be written.
   size_t copies() const { return copies_; }
 
-  /// The dict entry that was last found. An update, which reads a key and then writes it, finds it again at once.
-  size_t recent_entry = 0;
+  /// How many bytes of non-ASCII text were stepped over to find scalars.
+  size_t scanned_bytes = 0;
   /// If set, it is charged for long walks over values.
   Meter* meter = nullptr;
 
  private:
   void destroy_container(Object* object);
+  void destroy_indexed(String* text);
   void release_enums(const Shape& shape, Address value);
   size_t release_contents(Object* object, const Layout& layout);
   void empty(Shared* object, const Layout& layout);

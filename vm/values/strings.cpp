@@ -51,7 +51,8 @@ size_t capacity_for(size_t size) {
   text->size = size;
   text->capacity = capacity;
   text->scalars = scalars;
-  text->hash = text->cursor_scalar = text->cursor_byte = 0;
+  text->hash = 0;
+  text->index = nullptr;
   return text;
 }
 
@@ -83,24 +84,39 @@ Extent extent_of(std::span<String* const> parts) {
   return extent;
 }
 
-/// Walks from the nearest of the start, the end and the cursor.
-size_t byte_of_scalar(String* text, size_t index) {
-  if (text->is_ascii()) return index;
-  if (index == text->scalars) return text->size;
-  size_t scalar = text->cursor_scalar;
-  size_t byte = text->cursor_byte;
-  if (index < scalar / 2) {
-    scalar = byte = 0;
-  } else if (index > (scalar + text->scalars) / 2) {
-    scalar = text->scalars;
-    byte = text->size;
-  }
-  const char* data = text->data();
-  while (scalar < index) scalar += is_continuation_byte(data[++byte]) ? 0 : 1;
-  while (scalar > index) scalar -= is_continuation_byte(data[--byte]) ? 0 : 1;
-  text->cursor_scalar = scalar;
-  text->cursor_byte = byte;
+/// The offset that many scalars after `byte`, which must be that of a scalar.
+size_t skip_scalars(Store& store, const String* text, size_t byte, size_t count) {
+  const size_t start = byte;
+  while (count > 0) count -= is_continuation_byte(text->data()[++byte]) ? 0 : 1;
+  store.scanned_bytes += byte - start;
   return byte;
+}
+
+/// Indexes the text as far as that mark. Appending leaves the index true.
+void extend_index(Store& store, String* text, size_t mark) {
+  ScalarIndex*& index = text->index;
+  const size_t capacity = text->capacity / ScalarIndex::kSpacing + 1;
+  if (index == nullptr) {
+    index =
+        new (store.heap().allocate(ScalarIndex::bytes_for(capacity))) ScalarIndex{1, static_cast<uint32_t>(capacity)};
+    index->offsets()[0] = 0;
+  } else if (index->capacity < capacity) {
+    index = static_cast<ScalarIndex*>(
+        store.heap().grow(index, ScalarIndex::bytes_for(index->capacity), ScalarIndex::bytes_for(capacity)));
+    index->capacity = capacity;
+  }
+  for (uint32_t* offsets = index->offsets(); index->size <= mark; ++index->size) {
+    offsets[index->size] = skip_scalars(store, text, offsets[index->size - 1], ScalarIndex::kSpacing);
+  }
+}
+
+size_t byte_of_scalar(Store& store, String* text, size_t position) {
+  constexpr size_t kLongestWalk = 32;
+  if (position == text->scalars) return text->size;
+  if (position < kLongestWalk) return skip_scalars(store, text, 0, position);
+  const size_t mark = position / ScalarIndex::kSpacing;
+  if (text->index == nullptr || mark >= text->index->size) extend_index(store, text, mark);
+  return skip_scalars(store, text, text->index->offsets()[mark], position % ScalarIndex::kSpacing);
 }
 
 }  // namespace
@@ -178,16 +194,18 @@ String* scalar_at(Store& store, String* text, int64_t index) {
   const auto position = static_cast<uint64_t>(index < 0 ? index + text->scalars : index);
   if (position >= text->scalars) raise(incnsem::kStringIndexMessage);
   if (text->is_ascii()) return make_counted(store, {text->data() + position, 1}, 1);
-  const size_t start = byte_of_scalar(text, position);
-  return make_counted(store, {text->data() + start, byte_of_scalar(text, position + 1) - start}, 1);
+  const size_t start = byte_of_scalar(store, text, position);
+  const size_t end = position + 1 == text->scalars ? text->size : skip_scalars(store, text, start, 1);
+  return make_counted(store, {text->data() + start, end - start}, 1);
 }
 
 String* range(Store& store, String* text, int64_t start, int64_t stop) {
   const int64_t first = std::clamp<int64_t>(start, 0, text->scalars);
   const int64_t last = std::clamp<int64_t>(stop, first, text->scalars);
   if (last - first == text->scalars) return retained(text);
-  const size_t first_byte = byte_of_scalar(text, first);
-  return make_counted(store, {text->data() + first_byte, byte_of_scalar(text, last) - first_byte}, last - first);
+  if (text->is_ascii()) return make_counted(store, {text->data() + first, text->data() + last}, last - first);
+  const size_t first_byte = byte_of_scalar(store, text, first);
+  return make_counted(store, {text->data() + first_byte, byte_of_scalar(store, text, last) - first_byte}, last - first);
 }
 
 uint32_t compute_hash(const String* string) {

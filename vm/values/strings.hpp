@@ -26,6 +26,12 @@ inline uint32_t hash(String* text) {
   return text->hash;
 }
 
+/// The first bytes, padded with zeros, as a number that orders strings as their text does wherever it differs.
+inline Word leading_word(const String* text) {
+  const Word word = __builtin_bswap64(load<Word>(contents(text)));
+  return text->size >= kWord ? word : word & ~(~Word{0} >> 8 * text->size);
+}
+
 inline bool equal(const String* left, const String* right) {
   const size_t size = left->size;
   if (size != right->size) return false;

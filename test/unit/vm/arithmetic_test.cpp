@@ -15,14 +15,16 @@ constexpr Known kAllKnown[] = {Known::Neither, Known::Left, Known::Right};
 /// Prints the result of each of many operations, or its failure.
 class Batch {
  public:
-  void add(Opcode opcode, const Constant& left, const Constant& right, TypeId result, const std::string& expected) {
+  void add(Opcode opcode, const Constant& left, const Constant& right, TypeId result, const std::string& expected,
+           uint32_t index = 0) {
     for (const Known known : kAllKnown) {
       const Operand a = program_.constant(left);
       const Operand b = program_.constant(right);
+      std::vector<Operand> operands{known == Known::Left ? a : copy(r(0))};
+      if (opcode != Opcode::Cast) operands.push_back(known == Known::Right ? b : copy(r(1)));
       const uint32_t function = program_.define(
           {left.type, right.type, result, kStr}, {},
-          {op(Opcode::Assign, r(0), {a}), op(Opcode::Assign, r(1), {b}),
-           op(opcode, r(2), {known == Known::Left ? a : copy(r(0)), known == Known::Right ? b : copy(r(1))}),
+          {op(Opcode::Assign, r(0), {a}), op(Opcode::Assign, r(1), {b}), op(opcode, r(2), operands, index),
            intrinsic(Intrinsic::ScalarDisplay, r(3), {copy(r(2))}), print(borrow(r(3))), drop(3), program_.done});
       const uint32_t reporter =
           program_.define({program_.maybe}, {},
@@ -87,6 +89,57 @@ TEST_CASE("integer steps agree with the number rules") {
       batch.check();
     }
   }
+}
+
+TEST_CASE("wrapping steps and casts between integers agree with the number rules") {
+  constexpr TypeKind kKinds[] = {TypeKind::I8,  TypeKind::U8,  TypeKind::I32,
+                                 TypeKind::U32, TypeKind::I64, TypeKind::U64};
+  for (const TypeKind kind : kKinds) {
+    const TypeId type = TypeTable::scalar(kind);
+    const auto wrapped = [](UInt128 bits, TypeKind to) {
+      return incnsem::display_integer(incnsem::wrap_integer(static_cast<Int128>(bits), to), to);
+    };
+    Batch batch;
+    for (const Int128 left : samples(kind)) {
+      for (const TypeKind to : kKinds)
+        batch.add(Opcode::Cast, {type, left}, {type, left}, TypeTable::scalar(to), wrapped(left, to));
+      for (const Int128 right : {Int128{7}, samples(kind)[4], samples(kind).back()}) {
+        const auto bits = static_cast<UInt128>(left);
+        for (const auto& [which, result] : {std::pair{Intrinsic::WrappingAdd, bits + right},
+                                            {Intrinsic::WrappingSub, bits - right},
+                                            {Intrinsic::WrappingMul, bits * right}}) {
+          batch.add(Opcode::Intrinsic, {type, left}, {type, right}, type, wrapped(result, kind),
+                    static_cast<uint32_t>(which));
+        }
+      }
+    }
+    batch.check();
+  }
+}
+
+TEST_CASE("string tests order texts by their bytes") {
+  using namespace std::string_literals;
+  const std::string texts[] = {"",          "\0"s,       "a", "a\0"s, "ab", "abcdefgh", "abcdefgh\0"s,
+                               "abcdefghi", "abcdefghj", "b", "é"};
+  Program p;
+  std::vector<Instruction> code;
+  std::string expected;
+  for (const std::string& left : texts) {
+    for (const std::string& right : texts) {
+      for (const Opcode opcode : {Opcode::Equal, Opcode::Less, Opcode::LessEqual}) {
+        // A new string, since equal constants are one object.
+        code.insert(code.end(),
+                    {op(Opcode::Concat, r(0), {p.constant({kStr, left})}),
+                     op(opcode, r(1), {borrow(r(0)), p.constant({kStr, right})}), drop(0),
+                     intrinsic(Intrinsic::ScalarDisplay, r(0), {copy(r(1))}), print(borrow(r(0))), drop(0)});
+        const bool holds = (opcode != Opcode::Less && left == right) || (opcode != Opcode::Equal && left < right);
+        expected += holds ? "true\n" : "false\n";
+      }
+    }
+  }
+  code.push_back(p.done);
+  p.define({kStr, kBool}, {}, code);
+  CHECK(p.output() == expected);
 }
 
 TEST_CASE("float steps agree with the number rules") {

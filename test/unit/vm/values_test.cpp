@@ -45,7 +45,7 @@ TEST_CASE("appending to a string rarely moves it, and never changes a copy") {
   CHECK(piece->view() == "é1");
 }
 
-TEST_CASE("indexing non-ASCII text goes on from where it last was") {
+TEST_CASE("non-ASCII text is indexed by scalar") {
   const Sample sample;
   Store store(sample.types);
   String* text = strings::make(store, "aé€😀z");
@@ -53,12 +53,40 @@ TEST_CASE("indexing non-ASCII text goes on from where it last was") {
   for (const int index : {0, 1, 2, 3, 4, 2, 1, 4, 0, 3}) {
     CHECK(strings::scalar_at(store, text, index)->view() == scalars[index]);
     CHECK(strings::scalar_at(store, text, index - 5)->view() == scalars[index]);
-    CHECK(text->cursor_scalar == std::min(index + 1, 4));
   }
   CHECK(strings::range(store, text, 1, 4)->view() == "é€😀");
   CHECK(strings::range(store, text, 4, -9)->view().empty());
   CHECK_THROWS_AS(strings::scalar_at(store, text, 5), Raised);
   CHECK(strings::scalar_at(store, text, 0) == strings::make(store, "a"));
+}
+
+TEST_CASE("indexing long non-ASCII text takes a few steps, in any order and while it grows") {
+  const Sample sample;
+  Store store(sample.types);
+  const std::string_view scalars[] = {"é", "a", "€", "😀", "z"};
+  constexpr size_t kCount = 5000;
+  String* text = strings::make(store, "");
+  size_t wrong = 0;
+  const auto look_at = [&](size_t index) {
+    String* scalar = strings::scalar_at(store, text, static_cast<int64_t>(index));
+    wrong += scalar->view() == scalars[index % 5] ? 0 : 1;
+    store.release(scalar);
+  };
+  for (size_t index = 0; index < kCount; ++index) {
+    String* piece = strings::make(store, scalars[index % 5]);
+    strings::append(store, text, {&piece, 1});
+    store.release(piece);
+    for (const size_t position : {index, index / 2, index * 7919 % (index + 1)}) look_at(position);
+  }
+  for (size_t index = 0; index < kCount; ++index) {
+    for (const size_t position : {index, kCount - 1 - index}) look_at(position);
+  }
+  CHECK(wrong == 0);
+  CHECK(text->scalars == kCount);
+  CHECK(store.scanned_bytes < 5 * kCount * 20);
+  store.release(text);
+  store.release_kept();
+  CHECK(store.heap().live_blocks() == 0);
 }
 
 TEST_CASE("a string's hash ignores its spare capacity") {
@@ -101,6 +129,34 @@ TEST_CASE("dict keys that are multiples of a large power of two do not pile up")
     key = -1;
     CHECK(dicts::find(store, dict, address_of(key)) == dicts::kNoEntry);
     CHECK(dicts::count_probes(store, dict) < 2 * kCount);
+  }
+}
+
+TEST_CASE("runs of neighbouring dict keys do not pile up where they overlap") {
+  Sample sample;
+  const TypeId type = sample.types.intern({TypeKind::Dict, {}, {kInt, kUnit}});
+  Store store(sample.types);
+  constexpr int64_t kCount = 8192;
+  for (const int64_t run : {kCount, kCount / 2, int64_t{100}}) {
+    Dict* dict = dicts::make(store, store.layout(type));
+    for (int64_t index = 0; index < kCount; ++index) {
+      int64_t key = index / run * 1'000'003 + index % run - 50;
+      dicts::push(store, dict, address_of(key), nullptr);
+    }
+    CHECK(dicts::count_probes(store, dict) < 2 * kCount);
+  }
+}
+
+TEST_CASE("string keys that differ only in length or in zero bytes are distinct") {
+  const Sample sample;
+  Store store(sample.types);
+  Dict* dict = dicts::make(store, store.layout(sample.counts));
+  for (const bool adding : {true, false}) {
+    for (int64_t size = 0; size < 20; ++size) {
+      String* key = strings::make(store, std::string(size, '\0'));
+      CHECK(dicts::find(store, dict, address_of(key)) == (adding ? dicts::kNoEntry : size));
+      if (adding) dicts::push(store, dict, address_of(key), address_of(size));
+    }
   }
 }
 
