@@ -112,6 +112,22 @@ ExprId absolute(const BuiltinCall& call) {
                                                : call.standard("abs", {value});
 }
 
+/// `min([a, b])` is how the language spells the lesser of two values, so it should make no list.
+std::optional<ExprId> extreme_of_literal(const BuiltinCall& call, ExprId list) {
+  constexpr size_t kMostItems = 8;
+  const sem::Expr& literal = call.cx.tree[list];
+  if (literal.kind != sem::ExprKind::Primitive || literal.op != ir::Op::MakeList || literal.operands.size() < 2 ||
+      literal.operands.size() > kMostItems) {
+    return std::nullopt;
+  }
+  const Exprs items(literal.operands.begin(), literal.operands.end());
+  ExprId extreme = items.front();
+  for (size_t i = 1; i < items.size(); ++i) {
+    extreme = call.standard(call.name == "min" ? "lesser" : "greater", {extreme, items[i]});
+  }
+  return extreme;
+}
+
 ExprId ordering(const BuiltinCall& call) {
   BodyContext& cx = call.cx;
   const bool sorts = call.name == "sorted";
@@ -129,7 +145,9 @@ ExprId ordering(const BuiltinCall& call) {
     return call.refuse_type(list,
                             sorts ? "a list of floats or of a type with `Ord`" : "a list of numbers, bools or strings");
   }
-  return call.standard(call.name, {list});
+  const bool picks_scalar = !sorts && (sem::is_number(item) || item == sem::kStr);
+  const std::optional<ExprId> direct = picks_scalar ? extreme_of_literal(call, list) : std::nullopt;
+  return direct ? *direct : call.standard(call.name, {list});
 }
 
 ExprId to_text(const BuiltinCall& call) {

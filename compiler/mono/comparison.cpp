@@ -78,6 +78,25 @@ void write_compare(Writer& writer) {
   writer.return_value(ir::int_constant(0));
 }
 
+/// Whether the subject is a record of scalars with the derived order. Sort keys and heap entries mostly are.
+bool is_ordered_by_scalars(const Operation& operation) {
+  const bool derived = operation.kind() == TypeKind::Nominal && operation.decl()->derived(sem::Derive::PartialOrd);
+  if ((operation.kind() != TypeKind::Tuple && !derived) || !operation.types.is_record(operation.subject()))
+    return false;
+  const TypeList fields = operation.types.variants(operation.subject()).front();
+  return !fields.empty() &&
+         std::ranges::all_of(fields, [&](TypeId field) { return is_comparable_scalar(operation, field); });
+}
+
+/// The first fields that differ decide, and otherwise the last.
+void write_scalar_order(Writer& writer, Op op) {
+  size_t left = writer.operation.types.variants(writer.operation.subject()).front().size();
+  for_each_field_pair(writer, [&](TypeId, std::vector<ir::Operand> pair) {
+    if (--left == 0) return writer.return_computed(op, std::move(pair));
+    writer.if_then(read(writer.compute(Op::NotEqual, sem::kBool, pair)), [&] { writer.return_computed(op, pair); });
+  });
+}
+
 Plan plan_equal(const Operation& operation) {
   const TypeId type = operation.subject();
   if (is_unit(operation)) return Known{Int128{1}};
@@ -139,6 +158,7 @@ Plan plan_order(const Operation& operation, Op op, std::string_view hook_name, s
     refusal.hint = "adopt `Ord` from `std.derives.comparison` to get the other comparisons";
     return refusal;
   }
+  if (is_ordered_by_scalars(operation)) return [op](Writer& writer) { write_scalar_order(writer, op); };
   return operation.helper("comparing", helper, {type});
 }
 
