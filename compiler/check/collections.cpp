@@ -1,6 +1,7 @@
 #include "compiler/check/collections.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "compiler/check/application.hpp"
 #include "compiler/check/control.hpp"
@@ -109,14 +110,22 @@ void evaluate_eagerly(BodyContext& cx, ExprId source, Exprs& setup) {
   }
 }
 
+/// Whether a literal can grow out of the collection that it spreads first, which is then moved if this is its last use.
+bool starts_from_spread(BodyContext& cx, TypeId type, const std::vector<Piece>& pieces) {
+  return !pieces.empty() && pieces.front().is_spread && cx.type_of(pieces.front().value) == cx.resolve(type);
+}
+
 }  // namespace
 
 ExprId build_list(BodyContext& cx, TypeId type, const std::vector<Piece>& pieces, Span span) {
-  const auto spread = std::ranges::find(pieces, true, &Piece::is_spread);
+  auto spread = std::ranges::find(pieces, true, &Piece::is_spread);
   Exprs leading;
   std::transform(pieces.begin(), spread, std::back_inserter(leading), [](const Piece& piece) { return piece.value; });
-  const ExprId start = cx.tree.primitive(ir::Op::MakeList, type, span, std::move(leading));
-  if (spread == pieces.end()) {
+  const bool is_literal = spread == pieces.end();
+  const ExprId start = starts_from_spread(cx, type, pieces)
+                           ? copy_of(cx, (spread++)->value, type)
+                           : cx.tree.primitive(ir::Op::MakeList, type, span, std::move(leading));
+  if (is_literal) {
     return start;
   }
   Exprs statements;
@@ -129,13 +138,15 @@ ExprId build_list(BodyContext& cx, TypeId type, const std::vector<Piece>& pieces
 }
 
 ExprId build_dict(BodyContext& cx, TypeId type, const std::vector<Piece>& pieces, Span span) {
-  const ExprId empty = call_standard(cx, "core.dict", "new", {}, span, cx.types[type].arguments);
+  const bool grows = starts_from_spread(cx, type, pieces);
+  const ExprId start = grows ? copy_of(cx, pieces.front().value, type)
+                             : call_standard(cx, "core.dict", "new", {}, span, cx.types[type].arguments);
   if (pieces.empty()) {
-    return empty;
+    return start;
   }
   Exprs statements;
-  const ExprId dict = cx.tree.hold(empty, statements);
-  for (const Piece& piece : pieces) {
+  const ExprId dict = cx.tree.hold(start, statements);
+  for (const Piece& piece : std::span(pieces).subspan(grows ? 1 : 0)) {
     statements.push_back(cx.tree.implicit(
         piece.is_spread ? call_standard(cx, "core.dict", "merge", {dict, piece.value}, span)
                         : call_standard(cx, "core.dict", "insert", {dict, piece.key, piece.value}, span)));

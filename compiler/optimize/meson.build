@@ -15,5 +15,8 @@ compiler_sources += files(
   'simplify_flow.cpp',
   'splice.cpp',
   'split_records.cpp',
+  'surviving_loans.cpp',
+  'take_values.cpp',
   'thread_jumps.cpp',
+  'vacancy.cpp',
 )

@@ -47,6 +47,7 @@ void optimize(ir::Program& program) {
     if (!releases.matters_in(body)) sizes[id.index] = size_of(body.statements);
   }
   remove_unused_functions(program);
+  take_values(program, releases);
 }
 
 }  // namespace incan::optimize

@@ -42,6 +42,9 @@ void forward_temporaries(const ir::Program& program, const Releases& releases, i
 /// Moves pure statements out of the loops that do not change their operands.
 void hoist_invariants(const ir::Program& program, ir::Body& body);
 
+/// Empties a place that is copied and then replaced or forgotten, so that the copy can be changed without being made.
+void take_values(ir::Program& program, const Releases& releases);
+
 /// Renumbers locals, leaving out those that nothing mentions.
 void remove_unused_locals(ir::Body& body);
 

@@ -14,6 +14,8 @@ using incnsem::TypeKind;
 using ir::Op;
 
 constexpr size_t kRememberedResults = 4;
+constexpr uint32_t kNever = UINT32_MAX;
+constexpr int kDeepestKey = 3;
 
 class Propagation {
  public:
@@ -24,7 +26,7 @@ class Propagation {
         facts_(body.locals.size()),
         written_at_(body.locals.size()),
         computed_from_(body.locals.size()),
-        broken_(body.label_count) {}
+        first_break_(body.label_count, kNever) {}
 
   bool run() {
     for (ir::Statement& statement : body_.statements) visit(statement);
@@ -42,8 +44,10 @@ class Propagation {
 
   void learn(ir::LocalId local, Fact fact) { trail_.emplace_back(local, std::exchange(facts_[local.index], fact)); }
 
-  void forget_down_to(size_t height) {
-    for (; trail_.size() > height; trail_.pop_back()) facts_[trail_.back().first.index] = trail_.back().second;
+  void forget_after(uint32_t time) {
+    for (; !trail_.empty() && facts_[trail_.back().first.index].since > time; trail_.pop_back()) {
+      facts_[trail_.back().first.index] = trail_.back().second;
+    }
   }
 
   Fact fact_of(ir::LocalId local) const {
@@ -68,6 +72,20 @@ class Propagation {
     return outlives_copy && program_.types[type_of(program_, body_, place)].kind >= TypeKind::Str;
   }
 
+  /// Whether the copy is changed in place, and the source is a parameter that one more use would keep from moving.
+  bool would_keep_shared(ir::LocalId copy, const ir::Operand& source) const {
+    const auto* read = std::get_if<ir::Read>(&source);
+    if (!read || read->place.local.index >= body_.parameter_count || !program_.types.is_managed(body_[copy].type))
+      return false;
+    if (changed_in_place_.empty()) {
+      changed_in_place_.resize(body_.locals.size());
+      ir::for_each_statement(body_.statements, [&](const ir::Statement& statement) {
+        for_each_changed(statement, [&](ir::LocalId local) { changed_in_place_[local.index] = true; });
+      });
+    }
+    return changed_in_place_[copy.index];
+  }
+
   /// Replaces the start of the place by what it was made from. Tells whether another step might succeed.
   bool shorten(ir::Operand& operand) const {
     auto* read = std::get_if<ir::Read>(&operand);
@@ -85,7 +103,7 @@ class Propagation {
         !path.empty() && (op == Op::MakeRecord || (op == Op::MakeVariant && path[0].variant == fact.variant));
     if (op != Op::Use && !takes_part) return false;
     const ir::Operand& source = fact.definition->operands[takes_part ? path[0].index : 0];
-    if (!can_reuse(fact, source)) return false;
+    if (!can_reuse(fact, source) || would_keep_shared(read->place.local, source)) return false;
     if (std::holds_alternative<ir::Constant>(source)) {
       if (path.size() == size_t{takes_part}) operand = source;
       return false;
@@ -151,7 +169,7 @@ class Propagation {
 
   void take_arm(ir::Statement& branch, size_t arm) {
     branch = make_block(branch, body_.label_count++, std::move(branch.blocks[arm]));
-    broken_.push_back(false);
+    first_break_.push_back(kNever);
     progress_ = true;
   }
 
@@ -176,17 +194,47 @@ class Propagation {
     }
   }
 
-  bool still_reads(const Fact& fact, const ir::Operand& earlier, const ir::Operand& now) const {
-    if (earlier.index() != now.index()) return false;
-    if (const auto* constant = std::get_if<ir::Constant>(&now)) {
+  /// Whether two operands gave the same value when they were read, at those times. Up to `depth` definitions are looked
+  /// through, which finds a key that is spelt out twice.
+  bool same_value(const ir::Operand& a, uint32_t a_since, const ir::Operand& b, uint32_t b_since, int depth) const {
+    if (const auto* constant = std::get_if<ir::Constant>(&a)) {
       // Not floats, among which equal values can differ in sign.
-      const auto& other = std::get<ir::Constant>(earlier);
-      return constant->type == other.type && constant->value == other.value && !holds_alternative<double>(other.value);
+      const auto* other = std::get_if<ir::Constant>(&b);
+      return other && constant->type == other->type && constant->value == other->value &&
+             !holds_alternative<double>(other->value);
     }
-    const ir::Place& place = std::get<ir::Read>(now).place;
-    auto unchanged = [&](ir::LocalId local) { return !local || written_at_[local.index] < fact.since; };
-    return place == std::get<ir::Read>(earlier).place && !place.global && unchanged(place.local) &&
-           std::ranges::all_of(place.path, unchanged, &ir::Step::position);
+    if (!std::holds_alternative<ir::Read>(b)) return false;
+    const ir::Place& place = std::get<ir::Read>(a).place;
+    auto unchanged = [&](ir::LocalId local) { return !local || written_at_[local.index] < std::min(a_since, b_since); };
+    if (place == std::get<ir::Read>(b).place) {
+      return !place.global && unchanged(place.local) && std::ranges::all_of(place.path, unchanged, &ir::Step::position);
+    }
+    if (depth == 0) return false;
+    Fact left = origin_before(a, a_since);
+    Fact right = origin_before(b, b_since);
+    if (left.definition && left.definition->op == Op::Use)
+      return same_value(left.definition->operands[0], left.since, b, b_since, depth - 1);
+    if (right.definition && right.definition->op == Op::Use)
+      return same_value(a, a_since, right.definition->operands[0], right.since, depth - 1);
+    return left.definition && right.definition && same_operation(left, *right.definition, right.since, depth - 1);
+  }
+
+  /// What made the operand, if that is a whole local which has been the same since before that time.
+  Fact origin_before(const ir::Operand& operand, uint32_t time) const {
+    Fact fact = fact_of(ir::local_of(operand));
+    bool repeatable =
+        fact.definition && (fact.definition->op != Op::Intrinsic || is_pure(program_, body_, *fact.definition));
+    return repeatable && fact.since < time ? fact : Fact();
+  }
+
+  bool same_operation(const Fact& fact, const ir::Statement& other, uint32_t other_since, int depth) const {
+    const ir::Statement& earlier = *fact.definition;
+    auto same = [&](const ir::Operand& a, const ir::Operand& b) {
+      return same_value(a, fact.since, b, other_since, depth);
+    };
+    return earlier.op == other.op && earlier.index == other.index &&
+           body_[earlier.target->local].type == body_[other.target->local].type &&
+           std::ranges::equal(earlier.operands, other.operands, same);
   }
 
   /// An operation that succeeded once would give the same again, so it need not be one that cannot fail.
@@ -201,10 +249,8 @@ class Propagation {
     auto& candidates = computed_from_[first->place.local.index];
     for (ir::LocalId candidate : candidates) {
       Fact fact = fact_of(candidate);
-      const ir::Statement* earlier = fact.definition;
-      auto same = [&](const ir::Operand& a, const ir::Operand& b) { return still_reads(fact, a, b); };
-      if (earlier && earlier->op == statement.op && earlier->index == statement.index &&
-          std::ranges::equal(earlier->operands, statement.operands, same)) {
+      if (fact.definition &&
+          same_operation(fact, statement, clock_ + 1, statement.op == Op::Intrinsic ? kDeepestKey : 0)) {
         statement = make_copy(statement, target, ir::read(candidate, statement.span));
         return;
       }
@@ -219,20 +265,17 @@ class Propagation {
     substitute(statement);
     simplify(statement);
     reuse_earlier_result(statement);
-    if (statement.op == Op::Break) broken_[statement.index] = true;
+    if (statement.op == Op::Break) first_break_[statement.index] = std::min(first_break_[statement.index], clock_);
     if (ir::is_loop(statement.op)) for_each_written(statement.blocks[0], [&](ir::LocalId local) { write(local); });
     if (ir::LocalId target = defined_by(statement)) define(target, statement);
 
     for (uint32_t arm = 0; arm < statement.blocks.size(); ++arm) {
-      size_t height = trail_.size();
+      uint32_t start = clock_;
       ir::LocalId subject = statement.op == Op::Switch ? ir::local_of(statement.operands[0]) : ir::LocalId();
       if (subject) learn(subject, {.variant = arm, .since = ++clock_});
-      for (ir::Statement& nested : statement.blocks[arm]) {
-        // What a Block learns before its first Break holds on every way out.
-        if (statement.op == Op::Block && !broken_[statement.index]) height = trail_.size();
-        visit(nested);
-      }
-      if (statement.op != Op::Block || broken_[statement.index]) forget_down_to(height);
+      for (ir::Statement& nested : statement.blocks[arm]) visit(nested);
+      // What a Block learnt before its first Break, and still knows, holds on every way out.
+      forget_after(statement.op == Op::Block ? first_break_[statement.index] : start);
     }
   }
 
@@ -252,7 +295,8 @@ class Propagation {
   std::vector<uint32_t> written_at_;
   /// For each local, the latest targets of operations whose first operand is rooted in it.
   std::vector<std::array<ir::LocalId, kRememberedResults>> computed_from_;
-  std::vector<bool> broken_;
+  std::vector<uint32_t> first_break_;           ///< The time of each label's.
+  mutable std::vector<bool> changed_in_place_;  ///< Filled when it is first needed.
   uint32_t clock_ = 0;
   bool progress_ = false;
 };

@@ -129,7 +129,9 @@ class Threading {
     uint32_t done = body_.label_count++;
     // The arms that jump away come first, so that a single other one runs straight on into what follows.
     for (bool jumping : {true, false}) {
-      for (size_t index = 0; index < arms_.size(); ++index) {
+      for (size_t turn = 0; turn < arms_.size(); ++turn) {
+        // `Some` comes before `None`, whose writes would hide from it what was known at the branch.
+        size_t index = arms_.size() == 2 && arms_[0].payload.empty() && !arms_[1].payload.empty() ? 1 - turn : turn;
         ir::Block& statements = branch_.blocks[index];
         if (!arms_[index].label || jumping != (!statements.empty() && ir::is_jump(statements.back().op))) continue;
         ir::Statement entry = make_block(branch_, *std::exchange(arms_[index].label, {}), std::exchange(inside, {}));
@@ -155,9 +157,28 @@ ir::Statement* leading_branch(ir::Statement& statement) {
   return statement.op == Op::If || statement.op == Op::Switch ? &statement : nullptr;
 }
 
+/// Whether the statement makes an empty list or dict that `earlier` has nothing to do with, as in `unwrap_or([])`.
+bool can_precede(const ir::Statement& statement, const ir::Statement& earlier) {
+  bool is_dict = statement.op == Op::Intrinsic && statement.index == static_cast<uint32_t>(incnsem::Intrinsic::DictNew);
+  if ((statement.op != Op::MakeList && !is_dict) || !statement.operands.empty() || !statement.target) return false;
+  bool apart = earlier.op == Op::Block;
+  for (const ir::Block& block : earlier.blocks) {
+    ir::for_each_statement(block, [&](const ir::Statement& each) {
+      ir::for_each_local(each, [&](ir::LocalId local) { apart &= local != statement.target->local; });
+      // Whatever a jump out of `earlier` leads to must not find the target changed.
+      apart &= each.op != Op::Continue && (each.op != Op::Break || each.index == earlier.index);
+    });
+  }
+  return apart;
+}
+
 bool thread_block(const ir::Program& program, ir::Body& body, ir::Block& block) {
   bool changed = false;
   for (size_t i = 0; i + 1 < block.size(); ++i) {
+    if (i + 2 < block.size() && leading_branch(block[i + 2]) && can_precede(block[i + 1], block[i]) &&
+        !is_lent_parameter(body, block[i + 1].target->local)) {
+      std::swap(block[i], block[i + 1]);
+    }
     ir::Statement* branch = block[i].blocks.empty() ? nullptr : leading_branch(block[i + 1]);
     if (!branch || !Threading(program, body, *branch).run(block[i])) continue;
     changed = true;

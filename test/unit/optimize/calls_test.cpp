@@ -28,7 +28,7 @@ def main() -> None:
 }
 
 TEST_CASE("an inlined call keeps its frame in a traceback") {
-  CHECK(output_of(R"(
+  Compiled compiled(R"(
 def divide(a: int, b: int) -> int:
     return a // b
 
@@ -37,7 +37,28 @@ def average(xs: list[int]) -> int:
 
 def main() -> None:
     println(average([]))
-)") == "ZeroDivisionError: integer division or modulo by zero\nmain:9:13\naverage:6:12\ndivide:3:12\n");
+)");
+  std::string plain = compiled.run();
+  CHECK(plain == "ZeroDivisionError: integer division or modulo by zero\nmain:9:13\naverage:6:12\ndivide:3:12\n");
+  CHECK(occurrences(ir::print(compiled.optimize().program()), "call main::divide") == 0);
+  CHECK(compiled.run() == plain);
+}
+
+TEST_CASE("functions and constants that nothing reaches are removed") {
+  Compiled compiled(R"(
+const VERBOSE: bool = false
+
+def report(n: int) -> None:
+    if n > 0:
+        report(n - 1)
+
+def main() -> None:
+    if VERBOSE:
+        report(3)
+)");
+  CHECK(occurrences(ir::print(compiled.program()), "function main::report") == 1);
+  std::string text = ir::print(compiled.optimize().program());
+  CHECK(occurrences(text, "report") + occurrences(text, "VERBOSE") == 0);
 }
 
 TEST_CASE("a lent element is checked at the call") {

@@ -62,6 +62,84 @@ def f(mut counts: dict[str, int], word: str) -> int:
   CHECK(occurrences(text, "$dict_find") == 2);
 }
 
+TEST_CASE("a key that is spelt out twice is looked up once, unless a part of it has changed") {
+  auto lookups = [](const std::string& between) {
+    return occurrences(optimized(R"(
+def f(mut counts: dict[(int, str), int], mut names: list[str], n: int) -> None:
+    count = counts.get((n, names[n]), 0)
+    )" + between + R"(
+    counts[(n, names[n])] = count + 1
+)",
+                                 "(mut dict[(int, str), int], mut list[str], int) -> None"),
+                       "$dict_find");
+  };
+  CHECK(lookups("pass") == 1);
+  CHECK(lookups("names.swap(0, n)") == 2);
+}
+
+TEST_CASE("the last arm of a branch is not nested if the others jump away") {
+  CHECK(optimized(R"(
+def f(n: int) -> int:
+    if n < 0:
+        return 0
+    else:
+        return n
+)") == "% = less n, 0\nif %\nreturn 0\nreturn n\n");
+}
+
+TEST_CASE("a temporary that only carries a value to one other statement is removed") {
+  CHECK(optimized(R"(
+def f(pair: (list[int], int)) -> int:
+    items = pair.0
+    length = len(items)
+    result = length
+    return result
+)",
+                  "((list[int], int)) -> int") == "length = length borrow pair.0\nreturn length\n");
+}
+
+TEST_CASE("the least of a few values, and the order of two tuples, need neither a list nor a call") {
+  std::string text = optimized(R"(
+def f(n: int) -> int:
+    if (n % 3, n) < (1, 7):
+        return max([n, 4])
+    return min([n, 9, -n])
+)");
+  CHECK(occurrences(text, "list") + occurrences(text, "call") + occurrences(text, "record") == 0);
+}
+
+TEST_CASE("a place is emptied while its copy is changed") {
+  CHECK(optimized(R"(
+def f(mut grid: list[list[int]], n: int) -> None:
+    mut row = grid[n]
+    row[n] = 1
+    grid[n] = row
+)",
+                  "(mut list[list[int]], int) -> None") ==
+        "% = clone grid[n]\n% = list\ngrid[n] = move %\nrow = move %\nrow[n] = 1\ngrid[n] = move row\nreturn None\n");
+}
+
+TEST_CASE("a place is not emptied if anything may look at it, or if nothing would be gained") {
+  auto empties = [](const std::string& between) {
+    return occurrences(optimized(R"(
+def f(mut grid: list[list[int]], n: int, m: int) -> None:
+    mut at = n
+    mut row = grid[at]
+    )" + between + R"(
+    grid[at] = row
+)",
+                                 "(mut list[list[int]], int, int) -> None"),
+                       "= list\n") > 0;
+  };
+  CHECK(empties("row.append(len(grid))"));
+  CHECK(empties("for turn in range(m):\n        row.append(turn)"));
+  CHECK_FALSE(empties("println(len(row))"));
+  CHECK_FALSE(empties("row.append(grid[m][0])"));
+  CHECK_FALSE(empties("row.append(1)\n    grid[m][0] = 1"));
+  CHECK_FALSE(empties("row.append(1)\n    at += m"));
+  CHECK_FALSE(empties("row.append(1)\n    if m > 0:\n        return"));
+}
+
 TEST_CASE("a part does not keep the rest of its record alive") {
   std::string text = optimized(R"(
 def pair(n: int) -> (list[int], list[int]):
