@@ -127,8 +127,7 @@ bool declare_method_alias(Context& context, const TypeScope& scope, DeclId owner
   const ast::Module& syntax = context.syntax(scope.module);
   const ast::Expr& written = syntax[alias.target];
   const ast::Expr* call = written.kind == ast::ExprKind::Partial ? &syntax[written.operands[0]] : nullptr;
-  const std::string_view name =
-      call != nullptr && !call->operands.empty() ? syntax[call->operands[0]].name.text : written.name.text;
+  const std::string_view name = call != nullptr ? syntax[call->operands[0]].name.text : written.name.text;
   std::vector<FunctionId> methods = program.decls[owner].methods;
   std::erase_if(methods, [&](FunctionId id) { return program.functions[id].name != name; });
   for (const FunctionId id : methods) {
@@ -161,9 +160,7 @@ Symbol declare_alias(Context& context, ModuleId module, const ast::Alias& syntax
   const ast::Module& tree = context.syntax(module);
   const ast::Expr& written = tree[syntax.target];
   const ast::Expr* call = written.kind == ast::ExprKind::Partial ? &tree[written.operands[0]] : nullptr;
-  const ast::ExprId named = call == nullptr                     ? syntax.target
-                            : call->kind == ast::ExprKind::Call ? call->operands[0]
-                                                                : written.operands[0];
+  const ast::ExprId named = call == nullptr ? syntax.target : call->operands[0];
   const ast::Path path = path_of(tree, named);
   if (path.empty()) {
     return refuse(context, written.span, "an alias names a function or a type");

@@ -110,7 +110,7 @@ std::optional<std::vector<uint32_t>> preset_positions(BodyContext& cx, const std
   if (std::ranges::any_of(formals, [](const Formal& formal) { return formal.kind != sem::ParameterKind::Single; })) {
     return refuse(call.span, "a function with `*args` or `**kwargs` cannot be the target of a partial");
   }
-  if (call.kind != ast::ExprKind::Call || call.items.empty()) {
+  if (call.items.empty()) {
     return refuse(call.span, "a partial needs at least one preset", "for another name alone, use an alias");
   }
   std::vector<uint32_t> positions;
@@ -134,7 +134,7 @@ std::optional<std::vector<uint32_t>> preset_positions(BodyContext& cx, const std
 
 std::optional<Target> local_partial(BodyContext& cx, const ast::Expr& partial, Exprs& setup) {
   const ast::Expr& call = cx.syntax[partial.operands[0]];
-  const ast::ExprId callee = call.kind == ast::ExprKind::Call ? call.operands[0] : partial.operands[0];
+  const ast::ExprId callee = call.operands[0];
   std::vector<TypeId> type_arguments;
   std::ranges::transform(call.types, std::back_inserter(type_arguments),
                          [&](ast::TypeId type) { return annotation_type(cx, type); });

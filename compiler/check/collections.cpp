@@ -182,10 +182,6 @@ ExprId check_sequence(BodyContext& cx, const ast::Expr& literal, TypeId expected
       continue;
     }
     const ExprId spread = check_expression(cx, item.value, expected);
-    if (is_set || item.spread == ast::Spread::Keyword) {
-      return cx.refuse(cx.tree[spread].span, is_set ? "a set literal cannot spread" : "a list spreads with one `*`", {},
-                       Code::Syntax);
-    }
     if (cx.kind_of(cx.type_of(spread)) != TypeKind::Tuple) {
       expected = type_from_spread(cx, spread, TypeKind::List, expected);
       pieces.push_back({spread, {}, true});

@@ -70,9 +70,7 @@ ir::Literal decimal_value(BodyContext& cx, NumberLiteral literal, TypeId type, S
   const size_t whole_digits = point - std::min(text.find_first_not_of('0'), point);
   const size_t scale = text.size() - std::min(point + 1, text.size());
   const sem::Type& limits = cx.types[type];
-  if (text.find_first_of("eE") != std::string_view::npos) {
-    cx.context.error(span, "a decimal literal cannot have an exponent");
-  } else if (literal.negative) {
+  if (literal.negative) {
     cx.context.error(span, "decimals have no arithmetic, not even negation");
   } else if (scale > limits.scale || whole_digits + limits.scale > limits.precision) {
     cx.context.error(span, fmt::format("this number does not fit `{}`", cx.display(type)))
@@ -101,9 +99,6 @@ NumberLiteral number_literal(const ast::Module& syntax, ast::ExprId expression) 
 ExprId check_number(BodyContext& cx, NumberLiteral literal, Span span, TypeId expected) {
   const ast::Expr& written = *literal.written;
   const bool has_suffix = written.kind != ast::ExprKind::Decimal && !written.name.text.empty();
-  if (has_suffix && !can_have(cx, written, suffix_type(written.name.text))) {
-    return cx.refuse(span, fmt::format("a number with a fraction cannot have the suffix `{}`", written.name.text));
-  }
   if (expected == sem::kError && written.kind == ast::ExprKind::Decimal) {
     return cx.tree.error(span);
   }

@@ -216,7 +216,7 @@ ExprId check_slice(BodyContext& cx, const ast::Expr& slice) {
                                   : kind == TypeKind::List  ? "core.list"
                                   : kind == TypeKind::Bytes ? "core.bytes"
                                                             : "";
-  const auto given = [&](size_t i) { return i < slice.operands.size() && slice.operands[i]; };
+  const auto given = [&](size_t i) { return static_cast<bool>(slice.operands[i]); };
   if (!given(3) && !module.empty() && kind != TypeKind::Bytes) {
     const ExprId start = given(1) ? position_of(cx, slice.operands[1]) : cx.tree.integer(0, slice.span);
     const ExprId stop = given(2) ? position_of(cx, slice.operands[2]) : cx.tree.integer(INT64_MAX, slice.span);

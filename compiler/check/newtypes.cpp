@@ -10,6 +10,7 @@
 namespace incan::check {
 namespace {
 
+/// The parser accepts no others.
 constexpr std::pair<std::string_view, ir::Op> kConstraints[] = {
     {"gt", ir::Op::Greater}, {"ge", ir::Op::GreaterEqual}, {"lt", ir::Op::Less}, {"le", ir::Op::LessEqual}};
 
@@ -30,10 +31,6 @@ ExprId validator_body(BodyContext& cx, DeclId id, const std::vector<ast::Constra
   for (const ast::Constraint& constraint : constraints) {
     const auto* known =
         std::ranges::find(kConstraints, constraint.name.text, [](const auto& entry) { return entry.first; });
-    if (known == std::end(kConstraints)) {
-      return cx.refuse(constraint.name.span, fmt::format("unknown constraint `{}`", constraint.name.text),
-                       "the constraints are `gt`, `ge`, `lt` and `le`");
-    }
     text += fmt::format("{}{}={}", text.empty() ? "" : ", ", constraint.name.text, constraint.bound);
     const ir::Literal bound = sem::is_float(underlying) ? ir::Literal(static_cast<double>(constraint.bound))
                                                         : ir::Literal(Int128{constraint.bound});
