@@ -84,7 +84,6 @@ void lower_read(Frame& frame, sem::ExprId id, Destination destination) {
   const sem::Expr& expr = frame[id];
   ir::Place place = locate(frame, id);
   frame.build.span = expr.span;
-  if (!is_place(frame, expr)) return frame.deliver(destination, expr.type, ir::Op::Cast, {ir::read(place)});
   if (destination.kind == Destination::Kind::Nowhere && ir::can_fail(place)) {
     frame.build.copy(expr.type, ir::read(place));
   }
@@ -178,7 +177,7 @@ ir::Operand evaluate(Frame& frame, sem::ExprId id) {
     lower_into(frame, id, Destination());
     return ir::unit_constant();
   }
-  if (is_place(frame, expr)) return ir::read(locate(frame, id), expr.span);
+  if (is_place(expr)) return ir::read(locate(frame, id), expr.span);
   return ir::read(evaluate_into_temporary(frame, id), expr.span);
 }
 

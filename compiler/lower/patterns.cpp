@@ -199,8 +199,7 @@ class MatchLowering {
 
   Item locate_subject() {
     sem::ExprId id = match_.operands[0];
-    ir::Place place =
-        is_place(frame_, subject()) ? locate(frame_, id) : ir::place_of(evaluate_into_temporary(frame_, id));
+    ir::Place place = is_place(subject()) ? locate(frame_, id) : ir::place_of(evaluate_into_temporary(frame_, id));
     frame_.build.span = subject().span;
     Effects guards;
     bool viewed = false;

@@ -147,11 +147,7 @@ void insert_entry(Frame& frame, const sem::Expr& entry, ir::Operand value, TypeI
 
 }  // namespace
 
-bool is_place(const Frame& frame, const sem::Expr& expr) {
-  // An element of `bytes` that is wanted as an `int` has to be converted.
-  if (expr.kind == ExprKind::Element && expr.type == sem::kInt) {
-    return frame.types().kind(frame[expr.operands[0]].type) != sem::TypeKind::Bytes;
-  }
+bool is_place(const sem::Expr& expr) {
   return (expr.kind >= ExprKind::Local && expr.kind <= ExprKind::Narrow) || expr.kind == ExprKind::Current;
 }
 
@@ -245,9 +241,6 @@ void lower_assignment(Frame& frame, const sem::Expr& expr) {
     }
     ir::Place place = locate(frame, target);
     frame.build.span = frame[target].span;
-    if (!is_place(frame, frame[target])) {
-      value = ir::read(frame.build.compute(ir::Op::Cast, sem::scalar(sem::Scalar::U8), {value}));
-    }
     frame.build.assign(std::move(place), std::move(value));
   }
 }

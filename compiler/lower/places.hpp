@@ -11,7 +11,7 @@ ir::Place locate(Frame& frame, sem::ExprId id);
 ir::Place locate(Frame& frame, const Item& item);
 
 /// Whether `locate` finds the expression's value without copying it.
-bool is_place(const Frame& frame, const sem::Expr& expr);
+bool is_place(const sem::Expr& expr);
 
 /// Keeps `place` meaning the same place while an expression with these effects is evaluated.
 void pin_positions(Frame& frame, ir::Place& place, Effects later = {true, true, true});
