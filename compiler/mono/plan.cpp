@@ -42,6 +42,16 @@ const std::map<std::string_view, std::string_view> kStandIns = {
     {"from_ordinal_bytes", "key_from_bytes"},
 };
 
+/// The function's own parameters, as the operands of a call that is lent those marked.
+std::vector<ir::Operand> forwarded(const std::vector<bool>& lent) {
+  std::vector<ir::Operand> operands;
+  operands.reserve(lent.size());
+  for (size_t i = 0; i < lent.size(); ++i) {
+    operands.push_back(lent[i] ? ir::lend(Writer::argument(i)) : ir::read(Writer::argument(i)));
+  }
+  return operands;
+}
+
 /// A generator over a value of a type that has `__next__`.
 ir::LocalId as_generator(Writer& writer, ir::LocalId source, const sem::Callee& next) {
   const Operation& operation = writer.operation;
@@ -69,11 +79,7 @@ Plan bridge(const Operation& wanted, const sem::Callee& implementation) {
                        {offered.result, wanted.program.types.argument(wanted.result)}};
   }
   return [implementation, next, lent = offered.lent](Writer& writer) {
-    std::vector<ir::Operand> operands;
-    for (size_t i = 0; i < lent.size(); ++i) {
-      operands.push_back(lent[i] ? ir::lend(Writer::argument(i)) : ir::read(Writer::argument(i)));
-    }
-    const ir::LocalId result = writer.call(implementation, std::move(operands));
+    const ir::LocalId result = writer.call(implementation, forwarded(lent));
     writer.return_value(ir::read(next ? as_generator(writer, result, *next) : result));
   };
 }
@@ -115,11 +121,7 @@ ir::GenericFunction write_function(sem::Library& library, GroundTypes& types, co
     if (!declared.provider_operation.empty()) mention_defaults(library.program(), declared, function);
     return function;
   }
-  std::vector<ir::Operand> operands;
-  for (size_t i = 0; i < operation.lent.size(); ++i) {
-    operands.push_back(operation.lent[i] ? ir::lend(Writer::argument(i)) : ir::read(Writer::argument(i)));
-  }
-  writer.return_value(ir::read(writer.call(callee, std::move(operands))));
+  writer.return_value(ir::read(writer.call(callee, forwarded(operation.lent))));
   return function;
 }
 
