@@ -6,6 +6,7 @@
 #include "compiler/modules/test_declarations.hpp"
 #include "compiler/stdlib/embedded.hpp"
 #include "compiler/syntax/parser.hpp"
+#include "incnsem/string_rules.hpp"
 #include "receipts/support/files.hpp"
 
 namespace incan::modules {
@@ -23,12 +24,6 @@ std::string join(std::span<const ast::Name> segments, char separator) {
     joined += segment.text;
   }
   return joined;
-}
-
-std::string replace_all(std::string_view text, char from, std::string_view to) {
-  std::string result;
-  for (const char& c : text) result += c == from ? to : std::string_view(&c, 1);
-  return result;
 }
 
 /// One name for a file, however it was reached.
@@ -177,11 +172,11 @@ ModuleId ModuleLoader::standard(std::string_view name) {
   if (const auto known = by_location_.find("<" + location + ">"); known != by_location_.end()) return known->second;
 
   const auto embedded = stdlib::embedded_modules();
-  const std::string path = replace_all(location, '.', "::");
+  const std::string path = incnsem::replace(location, ".", "::");
   const std::string folder = std::string(name) + '.';
   ModuleId id;
   if (const auto found = std::ranges::find(embedded, name, &stdlib::EmbeddedModule::name); found != embedded.end()) {
-    id = add(path, {replace_all(location, '.', "/") + ".incn", std::string(found->text), true});
+    id = add(path, {incnsem::replace(location, ".", "/") + ".incn", std::string(found->text), true});
   } else if (name.empty() || std::ranges::any_of(embedded, [&](const auto& m) { return m.name.starts_with(folder); })) {
     id = modules_.add({.path = path, .standard = true});
   } else if (constexpr std::string_view kPrelude = ".prelude"; name.ends_with(kPrelude)) {
@@ -192,8 +187,7 @@ ModuleId ModuleLoader::standard(std::string_view name) {
 
 ModuleId ModuleLoader::standard_child(ModuleId parent, std::string_view name) {
   if (!modules_[parent].standard) return {};
-  std::string child = modules_[parent].path + "::" + std::string(name);
-  for (size_t at = child.find("::"); at != std::string::npos; at = child.find("::", at)) child.replace(at, 2, ".");
+  std::string child = incnsem::replace(modules_[parent].path, "::", ".") + "." + std::string(name);
   child.erase(0, std::string_view("std.").size());
   return is_internal(child) ? ModuleId() : standard(child);
 }

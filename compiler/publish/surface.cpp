@@ -1,5 +1,7 @@
 #include "compiler/publish/surface.hpp"
 
+#include "incnsem/string_rules.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -11,10 +13,8 @@ using namespace sem;
 
 /// `circle.area` for the name `area` in `pub::shapes::circle`.
 std::string dotted_name(const std::string& root, const std::string& path, std::string_view name) {
-  std::string text =
-      path.substr(std::min(path.size(), root.size() + 2)) + (path == root ? "" : "::") + std::string(name);
-  for (size_t at = text.find("::"); at != std::string::npos; at = text.find("::", at)) text.replace(at, 2, ".");
-  return text;
+  const std::string below_root = path.substr(std::min(path.size(), root.size() + 2));
+  return incnsem::replace(below_root, "::", ".") + (path == root ? "" : ".") + std::string(name);
 }
 
 /// As `Program::display`, unless that would name something private.
