@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/check/application.hpp"
+#include "compiler/check/builtins.hpp"
 #include "compiler/check/control.hpp"
 #include "compiler/check/conversions.hpp"
 #include "compiler/check/expressions.hpp"
@@ -61,15 +62,13 @@ ExprId assert_variant(BodyContext& cx, const ast::Stmt& statement, const ast::Ex
   const std::string_view name = pattern.kind == ast::ExprKind::None ? "None"
                                 : is_call                           ? builtin_name(cx, pattern.operands[0])
                                                                     : "";
-  const bool is_option = name == "Some" || name == "None";
-  if (!is_option && name != "Ok" && name != "Err") {
+  const BuiltinVariant* variant = find_builtin_variant(name);
+  if (variant == nullptr) {
     return {};
   }
-  const uint32_t variant = name == "Some" || name == "Err" ? 1 : 0;
-  const std::string_view other = is_option ? (variant == 1 ? "None" : "Some") : (variant == 1 ? "Ok" : "Err");
   std::vector<TypeId> sides;
-  std::generate_n(std::back_inserter(sides), is_option ? 1 : 2, [&] { return cx.inference.fresh(); });
-  const TypeId type = cx.types.make(is_option ? TypeKind::Option : TypeKind::Result, sides);
+  std::generate_n(std::back_inserter(sides), variant->arity(), [&] { return cx.inference.fresh(); });
+  const TypeId type = cx.types.make(variant->kind, sides);
   const Span span = statement.span;
   ExprId subject = check_expression(cx, test.operands[0]);
   if (!cx.inference.unify(type, cx.tree[subject].type)) {
@@ -77,12 +76,13 @@ ExprId assert_variant(BodyContext& cx, const ast::Stmt& statement, const ast::Ex
                         fmt::format("a value of type `{}` is never `{}`", cx.display(cx.tree[subject].type), name));
     cx.inference.unify(type, sem::kError);
   }
-  const ExprId failed = failure(cx, statement, "pattern_failure", fmt::format("expected {}, got {}", name, other));
-  if (!is_call || cx.syntax[pattern.items[0].value].name.text == "_") {
-    return cx.tree.when(holds_variant(cx, subject, 1 - variant, span), failed);
+  const ExprId failed =
+      failure(cx, statement, "pattern_failure", fmt::format("expected {}, got {}", name, variant->other));
+  if (!variant->payload || cx.syntax[pattern.items[0].value].name.text == "_") {
+    return cx.tree.when(holds_variant(cx, subject, 1 - variant->index, span), failed);
   }
-  const LocalId payload = cx.tree.temporary(sides[is_option ? 0 : variant], span);
-  const std::vector<MatchArm> arms{{cx.tree.unwrapping(type, variant, payload), cx.tree.read(payload, span)},
+  const LocalId payload = cx.tree.temporary(sides[*variant->payload], span);
+  const std::vector<MatchArm> arms{{cx.tree.unwrapping(type, variant->index, payload), cx.tree.read(payload, span)},
                                    {cx.tree.wildcard(type, span), failed}};
   const ExprId value = cx.tree.implicit(cx.tree.match(subject, arms, cx.tree[payload].type, span));
   return cx.tree.let(cx.tree.binding(declare_local(cx, cx.syntax[pattern.items[0].value].name, cx.tree[payload].type,

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/check/application.hpp"
+#include "compiler/check/builtins.hpp"
 #include "compiler/check/closures.hpp"
 #include "compiler/check/conversions.hpp"
 #include "compiler/check/expressions.hpp"
@@ -123,7 +124,7 @@ bool is_pure_literal(BodyContext& cx, ast::ExprId id) {
   const auto is_pure = [&](ast::ExprId part) { return !part || is_pure_literal(cx, part); };
   if (written.kind == ast::ExprKind::Call) {
     const std::string_view name = builtin_name(cx, written.operands[0]);
-    const bool wraps = name == "Some" || name == "Ok" || name == "Err";
+    const bool wraps = find_builtin_variant(name) != nullptr;
     return written.items.empty() ? name == "list" || name == "set" || name == "dict"
                                  : wraps && is_pure(written.items[0].value);
   }

@@ -245,6 +245,13 @@ struct Builtin {
   ExprId (*check)(const BuiltinCall&);
 };
 
+constexpr BuiltinVariant kBuiltinVariants[] = {
+    {"Some", TypeKind::Option, incnsem::kSomeVariant, 0, "None"},
+    {"None", TypeKind::Option, incnsem::kNoneVariant, std::nullopt, "Some"},
+    {"Ok", TypeKind::Result, incnsem::kOkVariant, 0, "Err"},
+    {"Err", TypeKind::Result, incnsem::kErrVariant, 1, "Ok"},
+};
+
 constexpr Builtin kBuiltins[] = {
     {"print", 0, SIZE_MAX, print},
     {"println", 0, SIZE_MAX, print},
@@ -303,28 +310,31 @@ ExprId check_builtin_call(BodyContext& cx, std::string_view name, const ast::Exp
   return abandon(cx, arguments_of(call), call.span);
 }
 
+const BuiltinVariant* find_builtin_variant(std::string_view name) {
+  const auto* found = std::ranges::find(kBuiltinVariants, name, &BuiltinVariant::name);
+  return found == std::end(kBuiltinVariants) ? nullptr : found;
+}
+
 std::optional<Target> builtin_variant(BodyContext& cx, std::string_view name) {
-  if (name == "Some") {
-    const TypeId payload = cx.inference.fresh();
-    return Target{.form = Target::Form::Variant,
-                  .name = name,
-                  .result = cx.types.make(TypeKind::Option, {payload}),
-                  .formals = {{{}, payload}},
-                  .variant = incnsem::kSomeVariant};
-  }
-  if (name != "Ok" && name != "Err") {
+  const BuiltinVariant* variant = find_builtin_variant(name);
+  if (variant == nullptr || !variant->payload) {
     return std::nullopt;
   }
-  const uint32_t variant = name == "Ok" ? incnsem::kOkVariant : incnsem::kErrVariant;
-  const TypeId enclosing = cx.program.functions[cx.function].result;
-  const bool inherits = cx.types.kind(enclosing) == TypeKind::Result && !cx.types.mentions(enclosing, TypeKind::Opaque);
-  std::vector<TypeId> sides(2, cx.inference.fresh());
-  sides[1 - variant] = cx.inference.fresh(inherits ? cx.types.argument(enclosing, 1 - variant) : sem::kUnit);
+  const TypeId payload = cx.inference.fresh();
+  std::vector<TypeId> sides(variant->arity(), payload);
+  if (variant->kind == TypeKind::Result) {
+    // Unless something settles it, the other side is that of the function's result.
+    const size_t other = 1 - *variant->payload;
+    const TypeId enclosing = cx.program.functions[cx.function].result;
+    const bool inherits =
+        cx.types.kind(enclosing) == TypeKind::Result && !cx.types.mentions(enclosing, TypeKind::Opaque);
+    sides[other] = cx.inference.fresh(inherits ? cx.types.argument(enclosing, other) : sem::kUnit);
+  }
   return Target{.form = Target::Form::Variant,
                 .name = name,
-                .result = cx.types.make(TypeKind::Result, sides),
-                .formals = {{{}, sides[variant]}},
-                .variant = variant};
+                .result = cx.types.make(variant->kind, sides),
+                .formals = {{{}, payload}},
+                .variant = variant->index};
 }
 
 std::vector<std::string_view> builtin_function_names() {

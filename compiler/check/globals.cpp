@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "compiler/check/builtins.hpp"
 #include "compiler/check/conversions.hpp"
 #include "compiler/check/declarations.hpp"
 #include "compiler/check/names.hpp"
@@ -10,8 +11,7 @@ namespace incan::check {
 namespace {
 
 bool is_constructor(BodyContext& cx, ast::ExprId callee) {
-  const std::string_view builtin = builtin_name(cx, callee);
-  return builtin == "Some" || builtin == "Ok" || builtin == "Err" ||
+  return find_builtin_variant(builtin_name(cx, callee)) != nullptr ||
          meaning_of(cx, callee).symbol.kind == Symbol::Kind::Variant ||
          cx.kind_of(meaning_of(cx, callee).type) == TypeKind::Nominal;
 }

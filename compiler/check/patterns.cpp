@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/check/builtins.hpp"
 #include "compiler/check/literals.hpp"
 #include "compiler/check/members.hpp"
 #include "compiler/check/names.hpp"
@@ -190,22 +191,21 @@ class PatternChecker {
 
   PatternId builtin_variant(const ast::Pattern& written, TypeId type) {
     const std::string_view name = written.path.back().text;
-    const bool is_option = name == "Some" || name == "None";
-    if ((!is_option && name != "Ok" && name != "Err") ||
-        (written.path.size() > 1 && written.path[0].text != (is_option ? "Option" : "Result"))) {
+    const BuiltinVariant* variant = find_builtin_variant(name);
+    if (variant == nullptr || (written.path.size() > 1 &&
+                               written.path[0].text != (variant->kind == TypeKind::Option ? "Option" : "Result"))) {
       return {};
     }
     std::vector<TypeId> sides;
-    std::generate_n(std::back_inserter(sides), is_option ? 1 : 2, [&] { return cx_.inference.fresh(); });
-    if (!cx_.inference.unify(type, cx_.types.make(is_option ? TypeKind::Option : TypeKind::Result, sides))) {
+    std::generate_n(std::back_inserter(sides), variant->arity(), [&] { return cx_.inference.fresh(); });
+    if (!cx_.inference.unify(type, cx_.types.make(variant->kind, sides))) {
       return {};
     }
-    if (name != "None" && written.parts.size() != 1) {
+    if (variant->payload && written.parts.size() != 1) {
       return refuse(written, fmt::format("`{}` takes exactly one pattern", name));
     }
-    const uint32_t variant = name == "Some" || name == "Err" ? 1 : 0;
-    return positional(written, PatternKind::Variant, type, variant,
-                      name == "None" ? std::vector<TypeId>() : std::vector{sides[is_option ? 0 : variant]});
+    return positional(written, PatternKind::Variant, type, variant->index,
+                      variant->payload ? std::vector{sides[*variant->payload]} : std::vector<TypeId>());
   }
 
   PatternId enum_variant(const ast::Pattern& written, TypeId type) {
