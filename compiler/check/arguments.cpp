@@ -9,6 +9,10 @@ namespace {
 
 using sem::ParameterKind;
 
+Span span_of(BodyContext& cx, const Argument& argument) {
+  return argument.checked ? cx.tree[argument.checked].span : cx.syntax[argument.written].span;
+}
+
 class Binder {
  public:
   Binder(BodyContext& cx, const Target& target, Exprs& setup)
@@ -166,10 +170,6 @@ Arguments arguments_of(const ast::Expr& call) {
     arguments.push_back({{}, item.value, item.name, item.spread});
   }
   return arguments;
-}
-
-Span span_of(BodyContext& cx, const Argument& argument) {
-  return argument.checked ? cx.tree[argument.checked].span : cx.syntax[argument.written].span;
 }
 
 std::optional<std::vector<BoundArgument>> bind_arguments(BodyContext& cx, const Target& target,

@@ -13,7 +13,6 @@ struct BoundArgument {
 };
 
 Arguments arguments_of(const ast::Expr& call);
-Span span_of(BodyContext& cx, const Argument& argument);
 /// In written order. Spreads into fixed parameters are taken apart, with what that needs appended to `setup`. Reports,
 /// and gives nothing, if the arguments do not fit.
 std::optional<std::vector<BoundArgument>> bind_arguments(BodyContext& cx, const Target& target,

@@ -15,7 +15,7 @@ bool passes_on(const BodyMap& map, ExprId value) {
   if (parent.kind == ExprKind::Primitive) return parent.implicit && parent.op == ir::Op::MakeVariant;
   if (parent.kind != ExprKind::Call || !parent.implicit) return false;
   const Function& callee = map.program.functions[map.callee_of(map.parent(value)).function];
-  return parent.implicit && callee.name == "convert" && is_from_core(map.program, callee, "operations");
+  return callee.name == "convert" && is_from_core(map.program, callee, "operations");
 }
 
 bool is_temporary(const BodyMap& map, PatternId id) {

@@ -121,11 +121,8 @@ class TopLevel {
   }
 
   bool skip_unsupported() {
-    if (p_.at(Tok::Rust) && p_.at(Tok::Dot, 1)) {
-      p_.unsupported(p_.here().to(p_.span(p_.peek(2))), "Rust interop");
-    } else {
-      return skip_vocabulary_block(p_);
-    }
+    if (!p_.at(Tok::Rust) || !p_.at(Tok::Dot, 1)) return skip_vocabulary_block(p_);
+    p_.unsupported(p_.here().to(p_.span(p_.peek(2))), "Rust interop");
     p_.skip_line();
     p_.skip_block();
     return true;
