@@ -44,9 +44,13 @@ driver_dep = declare_dependency(
 # Debian's libbsd.a, which libedit needs, calls libmd without saying so.
 libedit_dep = [dependency('libedit', static: true), dependency('libmd', static: true, required: false)]
 
+# A sanitizer has to see every block.
+allocator = get_option('b_sanitize') == 'none' ? files('allocator.cpp') : []
+
 incan = executable(
   'incan',
   'main.cpp',
+  allocator,
   'commands/build.cpp',
   'commands/check.cpp',
   'commands/command_line.cpp',

@@ -18,6 +18,6 @@ subdir('emit')
 subdir('rust')
 
 compiler_dep = declare_dependency(
-  link_with: static_library('compiler', compiler_sources, dependencies: [incnsem_dep, compiler_private_deps]),
+  link_with: static_library('compiler', compiler_sources, pic: false, dependencies: [incnsem_dep, compiler_private_deps]),
   dependencies: incnsem_dep,
 )

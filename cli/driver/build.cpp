@@ -8,6 +8,7 @@
 
 #include "cli/driver/executed_bodies.hpp"
 #include "cli/driver/traceback.hpp"
+#include "compiler/emit/ownership.hpp"
 #include "compiler/ir/printer.hpp"
 #include "vm/evidence/package_facts.hpp"
 
@@ -90,7 +91,7 @@ bool build(const BuildRequest& request, const Console& console) {
 
   Session session;
   const SourceMap& sources = session.sources();
-  const auto analysis = session.analyse(request.input);
+  auto analysis = session.analyse(request.input);
   if (!analysis) {
     console.complain(describe_refusal(session, console.colour));
     return false;
@@ -101,6 +102,7 @@ bool build(const BuildRequest& request, const Console& console) {
   }
   const receipts::Selection selection = select(request, Backend::Replacement, sources[analysis->entry].text);
 
+  emit::infer_ownership(analysis->program);  // The evidence lists the reads from before optimisation.
   const ir::Program& analysed = analysis->program;
   ir::Program optimised = analysed;
   const auto linked = session.link(optimised, request.codegen);

@@ -21,8 +21,11 @@ void run_passes(ir::Program& program, CodegenOptions options) {
     }
   };
   validate_after("analysis");
-  if (!options.optimize) return optimize::keep_required_hosts(program);  // The emitter drops dead code too.
-  optimize::optimize(program);
+  if (options.optimize) {
+    optimize::optimize(program);
+  } else {
+    optimize::keep_required_hosts(program);  // The emitter drops dead code too.
+  }
   emit::infer_ownership(program);
   validate_after("optimisation");
 }

@@ -9,7 +9,6 @@
 #include "cli/driver/packages/project_files.hpp"
 #include "cli/driver/snippet.hpp"
 #include "compiler/check/checker.hpp"
-#include "compiler/emit/ownership.hpp"
 #include "compiler/mono/monomorphize.hpp"
 #include "receipts/support/files.hpp"
 
@@ -156,7 +155,6 @@ std::optional<Analysis> Session::analyse_text(const Workspace& workspace, std::s
   if (workspace.input->choose_roots) workspace.input->choose_roots(library->program());
   auto program = mono::monomorphize(*library, diagnostics);
   if (!program || diagnostics.error_count() > 0) return std::nullopt;
-  emit::infer_ownership(*program);
   return Analysis{std::move(*program),       file,
                   workspace.manifest.root,   std::move(entry_fault),
                   workspace.manifest.name,   workspace.manifest.version,

@@ -35,7 +35,7 @@ struct EntryFault {
   Span span;
 };
 
-/// A checked program, as monomorphic Body IR with its ownership facts.
+/// A checked program, as monomorphic Body IR.
 struct Analysis {
   ir::Program program;
   FileId entry;

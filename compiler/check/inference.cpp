@@ -12,10 +12,7 @@ TypeId Inference::fresh(TypeId fallback) {
   return types_.intern({TypeKind::Variable, static_cast<uint32_t>(variables_.size() - 1)});
 }
 
-TypeId Inference::resolve(TypeId type) {
-  if (!type || !types_.mentions(type, TypeKind::Variable)) {
-    return type;
-  }
+TypeId Inference::resolve_variables(TypeId type) {
   if (types_.kind(type) == TypeKind::Variable) {
     const TypeId value = variables_[types_[type].index].value;
     return value ? resolve(value) : type;

@@ -12,7 +12,9 @@ class Inference {
   /// `fallback` is its type if nothing else settles it.
   sem::TypeId fresh(sem::TypeId fallback = {});
   /// The type with everything known so far put in.
-  sem::TypeId resolve(sem::TypeId type);
+  sem::TypeId resolve(sem::TypeId type) {
+    return type && types_.mentions(type, sem::TypeKind::Variable) ? resolve_variables(type) : type;
+  }
   /// Makes the two equal, or else changes nothing.
   bool unify(sem::TypeId a, sem::TypeId b);
   void apply_fallbacks();
@@ -27,6 +29,7 @@ class Inference {
     sem::TypeId fallback;
   };
 
+  sem::TypeId resolve_variables(sem::TypeId type);
   bool unify_parts(sem::TypeId a, sem::TypeId b);
   bool unify_members(const sem::Type& a, const sem::Type& b);
   bool bind(sem::TypeId variable, sem::TypeId value);

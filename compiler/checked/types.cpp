@@ -18,12 +18,12 @@ Types::Types() {
 TypeId Types::intern(const Type& type) {
   const auto [known, added] = ids_.try_emplace(type, entries_.size());
   if (added) {
-    Entry entry{type, 1U << static_cast<int>(type.kind)};
+    Entry entry{&known->first, type.kind, bit_of(type.kind)};
     for (const TypeId argument : type.arguments) {
-      entry.kinds |= entries_[argument].kinds;
+      entry.kinds |= kinds_in(argument);
       entry.weight = static_cast<uint32_t>(std::min<uint64_t>(uint64_t{entry.weight} + weight(argument), UINT32_MAX));
     }
-    entries_.add(std::move(entry));
+    entries_.push_back(entry);
   }
   return known->second;
 }

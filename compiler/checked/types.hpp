@@ -39,6 +39,8 @@ enum class TypeKind : uint8_t {
   Error,      ///< Already reported; compatible with everything.
 };
 
+constexpr uint32_t bit_of(TypeKind kind) { return 1U << static_cast<int>(kind); }
+
 struct Type {
   TypeKind kind = TypeKind::Error;
   uint32_t index = 0;
@@ -73,6 +75,8 @@ constexpr bool is_text(TypeId type) { return type == kStr || type == kFrozenStr;
 class Types {
  public:
   Types();
+  Types(Types&&) = default;
+  Types& operator=(Types&&) = default;
 
   TypeId intern(const Type& type);
   TypeId make(TypeKind kind, std::vector<TypeId> arguments) { return intern({kind, 0, std::move(arguments)}); }
@@ -85,14 +89,16 @@ class Types {
   TypeId union_of(const std::vector<TypeId>& members);
   TypeId thawed(TypeId id);
 
-  const Type& operator[](TypeId id) const { return entries_[id].type; }
-  TypeKind kind(TypeId id) const { return entries_[id].type.kind; }
-  TypeId argument(TypeId id, size_t position = 0) const { return entries_[id].type.arguments[position]; }
+  const Type& operator[](TypeId id) const { return *entries_[id.index].type; }
+  TypeKind kind(TypeId id) const { return entries_[id.index].kind; }
+  TypeId argument(TypeId id, size_t position = 0) const { return (*this)[id].arguments[position]; }
   bool is_decimal(TypeId id) const;
   /// Whether a type of that kind occurs anywhere in it. Takes constant time.
-  bool mentions(TypeId id, TypeKind kind) const { return ((entries_[id].kinds >> static_cast<int>(kind)) & 1U) != 0; }
+  bool mentions(TypeId id, TypeKind kind) const { return (kinds_in(id) & bit_of(kind)) != 0; }
+  /// The `bit_of` each kind that occurs in it.
+  uint32_t kinds_in(TypeId id) const { return entries_[id.index].kinds; }
   /// The number of nodes in the type written out in full, saturating.
-  uint32_t weight(TypeId id) const { return entries_[id].weight; }
+  uint32_t weight(TypeId id) const { return entries_[id.index].weight; }
 
   TypeId with_arguments(TypeId id, std::vector<TypeId> arguments);
   /// Replaces each of `params` by the argument at the same position.
@@ -100,11 +106,12 @@ class Types {
 
  private:
   struct Entry {
-    Type type;
+    const Type* type = nullptr;  ///< Its key in `ids_`.
+    TypeKind kind = TypeKind::Error;
     uint32_t kinds = 0;
     uint32_t weight = 1;
   };
-  Arena<TypeId, Entry> entries_;
+  std::vector<Entry> entries_;
   std::map<Type, TypeId> ids_;
 };
 

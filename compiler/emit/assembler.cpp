@@ -33,7 +33,9 @@ void shorten_jumps(Code& code) {
 }
 
 void keep_only(Code& code, const std::vector<bool>& kept) {
+  if (std::find(kept.begin(), kept.end(), false) == kept.end()) return;
   std::vector<uint32_t> new_positions;
+  new_positions.reserve(code.size() + 1);
   uint32_t count = 0;
   for (size_t position = 0; position < code.size(); ++position) {
     new_positions.push_back(count);

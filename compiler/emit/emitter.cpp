@@ -237,6 +237,7 @@ incnsem::Module emit(const ir::Program& program, const SourceMap& sources) {
   incnsem::Module module{.types = program.types};
   ModuleTables tables(module, sources);
   const std::vector<bool> scoped_types = find_scoped_types(program.types);
+  module.functions.reserve(program.functions.size());
   for (const ir::Function& source : program.functions) {
     incnsem::Function function = header_of(source, tables);
     if (!source.imported) {

@@ -152,6 +152,7 @@ void InstructionWriter::note_written(const Place& target) {
 
 std::vector<Operand> InstructionWriter::operands_of(const ir::Statement& statement) {
   std::vector<Operand> operands;
+  operands.reserve(statement.operands.size());
   IndexSet dying;
   for (size_t i = 0; i < statement.operands.size(); ++i) {
     const ir::Operand& source = statement.operands[i];

@@ -18,13 +18,13 @@ using StepKind = ir::Step::Kind;
 /// Locals keep their checker types until all statements are done, since generic steps are resolved by those.
 class Instantiator {
  public:
-  Instantiator(Worklist& worklist, const Instance& instance, const ir::GenericFunction& generic, size_t index)
+  Instantiator(Worklist& worklist, const Instance& instance, const ir::GenericFunction& generic, ir::Body body)
       : worklist_(worklist),
         types_(worklist.types()),
         program_(worklist.library().program()),
         instance_(instance),
         generic_(generic),
-        body_(generic.bodies[index]) {}
+        body_(std::move(body)) {}
 
   ir::Body run() {
     for (ir::Local& local : body_.locals) {
@@ -190,8 +190,8 @@ class Instantiator {
 }  // namespace
 
 ir::Body instantiate_body(Worklist& worklist, const Instance& instance, const ir::GenericFunction& generic,
-                          size_t index) {
-  return Instantiator(worklist, instance, generic, index).run();
+                          ir::Body body) {
+  return Instantiator(worklist, instance, generic, std::move(body)).run();
 }
 
 }  // namespace incan::mono

@@ -11,8 +11,8 @@ struct Instance {
   std::vector<ir::FunctionId> bodies;  ///< What each body of the generic function becomes.
 };
 
-/// The monomorphic form of one body of `generic`. Asks the worklist for all that it mentions.
+/// The monomorphic form of `body`, which is one of `generic`. Asks the worklist for all that it mentions.
 ir::Body instantiate_body(Worklist& worklist, const Instance& instance, const ir::GenericFunction& generic,
-                          size_t index);
+                          ir::Body body);
 
 }  // namespace incan::mono

@@ -107,9 +107,9 @@ void Worklist::instantiate(const Pending& pending) {
   const auto* implementation = std::get_if<sem::Callee>(&how);
   const bool has_source = implementation && *implementation == pending.callee;
   if (has_source && !declared.symbol.empty()) return import_function(pending);
-  ir::GenericFunction written;
-  if (!has_source) written = write_function(library_, types_, pending.callee, std::get_if<Generated>(&how));
-  const ir::GenericFunction& generic = has_source ? lowered(pending.callee.function) : written;
+  ir::GenericFunction generic = has_source
+                                    ? lowered(pending.callee.function)
+                                    : write_function(library_, types_, pending.callee, std::get_if<Generated>(&how));
 
   Instance instance{.callee = pending.callee,
                     .origin = pending.origin,
@@ -119,7 +119,7 @@ void Worklist::instantiate(const Pending& pending) {
     instance.bodies.push_back(add_function(functions_[pending.id].identity + "::{closure}"));
   }
   for (size_t i = 0; i < generic.bodies.size(); ++i) {
-    functions_[instance.bodies[i]].body = instantiate_body(*this, instance, generic, i);
+    functions_[instance.bodies[i]].body = instantiate_body(*this, instance, generic, std::move(generic.bodies[i]));
   }
 }
 
@@ -138,13 +138,15 @@ void Worklist::import_function(const Pending& pending) {
   functions_[pending.id] = {declared.symbol, std::move(body), true};
 }
 
-const ir::GenericFunction& Worklist::lowered(sem::FunctionId function) {
+ir::GenericFunction Worklist::lowered(sem::FunctionId function) {
   if (const auto& published = program_.functions[function].published) return *published;
   if (const auto known = lowered_.find(function); known != lowered_.end()) return known->second;
   library_.body(function);
   if (diagnostics_.error_count() > own_errors_) throw BrokenLibrary();
-  ir::GenericFunction& generic = lowered_[function] = lower::lower_function(library_, function);
+  ir::GenericFunction generic = lower::lower_function(library_, function);
   mention_defaults(program_, program_.functions[function], generic);
+  // Any other has one instance, and is not asked for again.
+  if (!program_.functions[function].type_params.empty()) lowered_[function] = generic;
   return generic;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <unordered_map>
+
 #include "compiler/ir/program.hpp"
 #include "compiler/mono/plan.hpp"
 #include "compiler/mono/runtime_types.hpp"
@@ -56,7 +58,7 @@ class Worklist {
 
   void instantiate(const Pending& pending);
   void import_function(const Pending& pending);
-  const ir::GenericFunction& lowered(sem::FunctionId function);
+  ir::GenericFunction lowered(sem::FunctionId function);
   std::string identity_of(const sem::Callee& callee) const;
   ir::FunctionId add_function(const std::string& identity);
 
@@ -71,7 +73,7 @@ class Worklist {
   std::map<TypeId, bool> holds_generator_;
   std::map<sem::Callee, ir::FunctionId> instances_;
   std::map<sem::GlobalId, ir::StaticId> static_ids_;
-  std::map<std::string, size_t> identity_counts_;
+  std::unordered_map<std::string, size_t> identity_counts_;
   std::vector<sem::FunctionId> origins_;
   std::vector<sem::GlobalId> static_origins_;
   Arena<ir::FunctionId, ir::Function> functions_;

@@ -12,12 +12,18 @@ BodyMap::BodyMap(Program& whole, FunctionId function_id)
       parents_(body.exprs.size()),
       closures_(body.exprs.size()),
       origins_(body.locals.size()) {
+  nodes_.reserve(body.exprs.size());
   if (body.root) add(body.root, {}, {});
 }
 
 void BodyMap::add(ExprId expr, ExprId parent, ExprId closure) {
   const Expr& node = body.exprs[expr];
   nodes_.push_back(expr);
+  if (node.kind == ExprKind::Assign || node.kind == ExprKind::Update || node.kind == ExprKind::Call ||
+      node.kind == ExprKind::CallValue) {
+    writers_.push_back(expr);
+  }
+  if (node.type) type_kinds_ |= program.types.kinds_in(node.type);
   parents_[expr.index] = parent;
   closures_[expr.index] = closure;
   if (node.kind == ExprKind::Closure || node.kind == ExprKind::LazyBlock) closure = expr;
@@ -60,11 +66,6 @@ void BodyMap::view_items(PatternId pattern, ExprId source) {
       break;
     default: break;
   }
-}
-
-LocalId BodyMap::local_of(ExprId expr) const {
-  const Expr& node = body.exprs[expr];
-  return node.kind == ExprKind::Local ? LocalId(node.index) : LocalId();
 }
 
 Path BodyMap::path_of(ExprId place) const {

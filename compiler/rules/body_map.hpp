@@ -40,8 +40,16 @@ class BodyMap {
   sem::ExprId closure_around(sem::ExprId expr) const { return closures_[expr.index]; }
   const LocalOrigin& origin(sem::LocalId local) const { return origins_[local.index]; }
 
+  /// The nodes that may write a place: assignments and calls.
+  const std::vector<sem::ExprId>& writers() const { return writers_; }
+  /// Whether that kind occurs in the type of any node. Most rules can pass over a body without the kind they are about.
+  bool mentions(sem::TypeKind kind) const { return (type_kinds_ & sem::bit_of(kind)) != 0; }
+
   /// The local that the node names; no id for any other node.
-  sem::LocalId local_of(sem::ExprId expr) const;
+  sem::LocalId local_of(sem::ExprId expr) const {
+    const sem::Expr& node = body.exprs[expr];
+    return node.kind == sem::ExprKind::Local ? sem::LocalId(node.index) : sem::LocalId();
+  }
   /// Whether a Local node reads a closure's copy of an outer local.
   bool is_captured(sem::ExprId read) const { return closure_around(read) != origin(local_of(read)).closure; }
   Path path_of(sem::ExprId place) const;
@@ -59,9 +67,11 @@ class BodyMap {
   void view_items(sem::PatternId pattern, sem::ExprId source);
 
   std::vector<sem::ExprId> nodes_;
+  std::vector<sem::ExprId> writers_;
   std::vector<sem::ExprId> parents_;
   std::vector<sem::ExprId> closures_;
   std::vector<LocalOrigin> origins_;
+  uint32_t type_kinds_ = 0;
 };
 
 }  // namespace incan::rules

@@ -43,6 +43,7 @@ class CaptureCheck {
   CaptureCheck(const Bodies& bodies, Diagnostics& diagnostics) : diagnostics_(diagnostics) {
     for (const BodyMap& map : bodies) {
       maps_[map.id] = &map;
+      if (!map.mentions(TypeKind::Function)) continue;
       for (ExprId expr : map.nodes()) {
         if (map[expr].kind == ExprKind::FunctionRef) used_as_values_.insert(map.callee_of(expr).function);
       }
@@ -51,7 +52,7 @@ class CaptureCheck {
 
   /// Checks the body, unless that is done or under way.
   void check(const BodyMap& map) {
-    if (!checked_.insert(map.id).second) return;
+    if (!map.mentions(TypeKind::Function) || !checked_.insert(map.id).second) return;
     const std::map<ExprId, ExprId> captures = captures_of(map);
     std::map<LocalId, Carrier> holders;
     for (ExprId expr : map.nodes()) {

@@ -91,7 +91,8 @@ class BoundInference {
 
   void scan(const BodyMap& map) {
     Program& program = map.program;
-    for (ExprId expr : map.nodes()) {
+    const bool only_calls_matter = !map.mentions(TypeKind::Param) && !map.mentions(TypeKind::Function);
+    for (ExprId expr : only_calls_matter ? map.writers() : map.nodes()) {
       const Expr& node = map[expr];
       const Type& type = program.types[node.type];
       if ((type.kind == TypeKind::Set || type.kind == TypeKind::Dict) && !type.frozen) {

@@ -59,6 +59,7 @@ class Changes {
 
   void scan(const BodyMap& map) {
     const std::vector<LocalId>& parameters = map.body.parameters;
+    if (std::ranges::none_of(map.function.parameters, &Parameter::marked)) return;
     for (const Write& write : writes_of(map)) {
       if (rebound_by(map, write)) continue;
       for (LocalId local : locals_behind(map, write.place)) {

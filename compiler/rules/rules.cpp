@@ -73,6 +73,7 @@ void check_program(Library& library, Diagnostics& diagnostics) {
   check_declarations(program, diagnostics);
 
   Bodies bodies;
+  bodies.reserve(program.functions.size());
   for (size_t i = 0; i < program.functions.size(); ++i) {
     const Function& function = program.functions[FunctionId(i)];
     if (function.body && !is_standard(program, function)) bodies.emplace_back(program, FunctionId(i));

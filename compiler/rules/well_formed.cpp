@@ -134,6 +134,7 @@ void check_function(const BodyMap& map, Diagnostics& diagnostics) {
   TypeCheck check(map.program, diagnostics);
   check_signature(map.function, check);
   for (const auto& [type, span] : map.body.annotations) check.check_written(type, span);
+  if (!map.mentions(TypeKind::Nominal) && !map.mentions(TypeKind::Set) && !map.mentions(TypeKind::Dict)) return;
   for (ExprId expr : map.nodes()) {
     if (makes_value(map, expr)) check.check_made(map[expr].type, map[expr].span);
   }

@@ -34,7 +34,7 @@ void add_value_call(const BodyMap& map, ExprId call, std::vector<Write>& writes)
 
 std::vector<Write> writes_of(const BodyMap& map) {
   std::vector<Write> writes;
-  for (ExprId expr : map.nodes()) {
+  for (ExprId expr : map.writers()) {
     switch (map[expr].kind) {
       case ExprKind::Assign:
       case ExprKind::Update: writes.push_back({WriteKind::Assignment, expr, map[expr].operands[0]}); break;

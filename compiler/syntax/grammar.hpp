@@ -19,8 +19,8 @@ struct Parser : Cursor {
   bool saw_yield = false;
   size_t arm_arrow = 0;  ///< The `=>` that ends the guard being parsed, and so starts no closure.
 
-  ast::ExprId add(ast::Expr expr) { return module->exprs.add(std::move(expr)); }
-  ast::StmtId add(ast::Stmt stmt) { return module->stmts.add(std::move(stmt)); }
+  ast::ExprId add(ast::Expr&& expr) { return module->exprs.add(std::move(expr)); }
+  ast::StmtId add(ast::Stmt&& stmt) { return module->stmts.add(std::move(stmt)); }
   ast::PatternId add(ast::Pattern pattern) { return module->patterns.add(std::move(pattern)); }
   ast::TypeId add(ast::Type type) { return module->types.add(std::move(type)); }
   void unsupported(Span span, std::string what) { declarations->unsupported.push_back({span, std::move(what)}); }
