@@ -14,8 +14,7 @@ namespace {
 
 constexpr size_t kGranule = __STDCPP_DEFAULT_NEW_ALIGNMENT__;
 constexpr size_t kLargestBlock = 1024;
-constexpr size_t kPageBytes = size_t{32} << 10;
-constexpr size_t kHugePageBytes = size_t{2} << 20;
+constexpr size_t kPageBytes = size_t{64} << 10;
 constexpr size_t kRegionBytes = size_t{512} << 20;
 /// Until then malloc serves, which keeps a small program's memory small.
 constexpr size_t kBlocksBeforePooling = 100'000;
@@ -32,7 +31,11 @@ class Region {
     const size_t page = next_page_++;
     if (!is_reserved || page >= granules_.size()) return nullptr;
     granules_[page] = granules;
-    return reinterpret_cast<std::byte*>(start_.load() + page * kPageBytes);
+    auto* memory = reinterpret_cast<std::byte*>(start_.load() + page * kPageBytes);
+#ifdef MADV_POPULATE_WRITE
+    madvise(memory, kPageBytes, MADV_POPULATE_WRITE);  // Cheaper than a fault for each 4 KiB, and harmless if it fails.
+#endif
+    return memory;
   }
 
  private:
@@ -41,11 +44,10 @@ class Region {
   }
 
   bool reserve() {
-    const size_t bytes = kRegionBytes + kHugePageBytes;
-    void* memory = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    void* memory =
+        mmap(nullptr, kRegionBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED) return false;
-    madvise(memory, bytes, MADV_HUGEPAGE);  // Only advice: it saves a fault for each 4 KiB.
-    start_ = (reinterpret_cast<uintptr_t>(memory) + kHugePageBytes - 1) & ~(kHugePageBytes - 1);
+    start_ = reinterpret_cast<uintptr_t>(memory);
     size_ = kRegionBytes;
     return true;
   }
