@@ -14,6 +14,12 @@ constexpr Flag kRunFlags[] = {
     {"profile-output", "PATH", "profile, and also write folded stacks for a flame graph"},
 };
 
+/// The process ends sooner than a large program is freed node by node.
+template <class T>
+void leave_to_exit(T value) {
+  [[maybe_unused]] static T* volatile kept = new T(std::move(value));
+}
+
 int run(const Arguments& arguments, const driver::Console& console) {
   const bool is_profiled = arguments.has("profile") || arguments.has("profile-output");
   if (is_profiled && backend_of(arguments) == receipts::Backend::Legacy) {
@@ -35,7 +41,7 @@ int run(const Arguments& arguments, const driver::Console& console) {
   auto analysis = session.analyse_runnable(input);
   if (!analysis) return refuse(session, console);
   const driver::CodegenOptions options = codegen_options_of(arguments);
-  const auto linked = session.link(analysis->program, options);
+  auto linked = session.link(analysis->program, options);
   if (!linked) return refuse(session, console);
   console.complain(session.stale_packages());
   std::optional<driver::Profile> profile;
@@ -49,6 +55,7 @@ int run(const Arguments& arguments, const driver::Console& console) {
   if (const auto path = arguments.value("profile-output"); path && profile) {
     write_file_atomically(*path, profile->folded_stacks());
   }
+  leave_to_exit(std::pair(std::move(analysis), std::move(linked)));
   return status;
 }
 

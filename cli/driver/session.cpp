@@ -17,6 +17,14 @@ namespace {
 
 namespace fs = std::filesystem;
 
+struct FrontEnd {
+  FrontEnd(SourceMap& sources, Diagnostics& diagnostics, const modules::Project& project)
+      : loader(sources, diagnostics, project) {}
+
+  modules::ModuleLoader loader;
+  std::unique_ptr<sem::Library> library;
+};
+
 bool is_folder(const std::string& path) {
   std::error_code ignored;
   return fs::is_directory(path, ignored);
@@ -140,10 +148,11 @@ std::optional<Analysis> Session::analyse_file(const Workspace& workspace, const 
 
 std::optional<Analysis> Session::analyse_text(const Workspace& workspace, std::string path, std::string text,
                                               Diagnostics& diagnostics) {
-  modules::ModuleLoader loader(sources_, diagnostics, workspace.project);
+  const auto front_end = std::make_shared<FrontEnd>(sources_, diagnostics, workspace.project);
+  auto& [loader, library] = *front_end;
   const modules::ModuleId entry = workspace.input->load_entry ? workspace.input->load_entry(loader)
                                                               : loader.add_entry(std::move(path), std::move(text));
-  const auto library = check::check_program(loader, entry, diagnostics);
+  library = check::check_program(loader, entry, diagnostics);
   if (diagnostics.error_count() > 0) return std::nullopt;
   if (workspace.input->on_checked) workspace.input->on_checked(library->program());
 
@@ -155,10 +164,10 @@ std::optional<Analysis> Session::analyse_text(const Workspace& workspace, std::s
   if (workspace.input->choose_roots) workspace.input->choose_roots(library->program());
   auto program = mono::monomorphize(*library, diagnostics);
   if (!program || diagnostics.error_count() > 0) return std::nullopt;
-  return Analysis{std::move(*program),       file,
-                  workspace.manifest.root,   std::move(entry_fault),
-                  workspace.manifest.name,   workspace.manifest.version,
-                  workspace.project.features};
+  return Analysis{std::move(*program),        file,
+                  workspace.manifest.root,    std::move(entry_fault),
+                  workspace.manifest.name,    workspace.manifest.version,
+                  workspace.project.features, front_end};
 }
 
 }  // namespace incan::driver

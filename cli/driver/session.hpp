@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 
@@ -44,6 +45,8 @@ struct Analysis {
   std::string project_name;  ///< Empty if there is none, as is the version.
   std::string project_version;
   std::set<std::string> features;
+  /// The trees that it was made from, which take a while to free.
+  std::shared_ptr<const void> front_end;
 };
 
 /// Takes source through the front end, and keeps the text and diagnostics of all that it read.

@@ -79,8 +79,8 @@ ExprId check_expression(BodyContext& cx, ast::ExprId id, TypeId expected) {
   switch (written.kind) {
     case Kind::String: return cx.tree.text(written.text, span);
     case Kind::Bytes:
-      return cx.tree.constant(written.text, cx.types.intern({.kind = sem::TypeKind::Bytes, .frozen = cx.in_const}),
-                              span);
+      return cx.tree.constant(std::string(written.text),
+                              cx.types.intern({.kind = sem::TypeKind::Bytes, .frozen = cx.in_const}), span);
     case Kind::Bool: return cx.tree.boolean(written.integer != 0, span);
     case Kind::None: return check_none(cx, span, expected);
     case Kind::Format: return check_format(cx, written);

@@ -60,8 +60,8 @@ double rounded(const ast::Expr& written) {
   if (written.kind == ast::ExprKind::Integer) {
     return static_cast<Float>(written.integer);
   }
-  return std::is_same_v<Float, float> ? std::strtof(written.text.c_str(), nullptr)
-                                      : std::strtod(written.text.c_str(), nullptr);
+  const std::string digits(written.text);
+  return std::is_same_v<Float, float> ? std::strtof(digits.c_str(), nullptr) : std::strtod(digits.c_str(), nullptr);
 }
 
 ir::Literal decimal_value(BodyContext& cx, NumberLiteral literal, TypeId type, Span span) {

@@ -140,7 +140,7 @@ ExprId membership(BodyContext& cx, const ast::Expr& binary) {
                            "it needs a string, a collection or a type with `__contains__`");
   }
   if (cx.tree[test].kind == ExprKind::Call && cx.tree[test].operands.size() == 2) {
-    cx.tree[test].order = {1, 0};
+    cx.tree[test].order = std::vector<uint32_t>{1, 0};
   }
   test = coerce(cx, test, sem::kBool);
   return binary.op == Operator::In ? test : cx.tree.negation(test);

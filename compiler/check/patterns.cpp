@@ -140,7 +140,8 @@ class PatternChecker {
       case ast::ExprKind::Bool:
         return is(sem::kBool) ? constant(static_cast<Int128>(value.integer), type, written.span) : PatternId();
       case ast::ExprKind::String:
-        return sem::is_text(type) || is(sem::kStr) ? constant(value.text, type, written.span) : PatternId();
+        return sem::is_text(type) || is(sem::kStr) ? constant(std::string(value.text), type, written.span)
+                                                   : PatternId();
       default: break;
     }
     const NumberLiteral number = number_literal(cx_.syntax, written.literal);

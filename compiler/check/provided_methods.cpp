@@ -95,7 +95,7 @@ void check_literal_arguments(BodyContext& cx, const MethodCall& call) {
     if ((name != "encode" && name != "decode") || written.kind != ast::ExprKind::String) {
       continue;
     }
-    std::string label = written.text;
+    std::string label(written.text);
     std::ranges::transform(label, label.begin(), [](unsigned char c) { return c == '_' ? '-' : std::tolower(c); });
     if (argument.name.text.empty() ? i == 0 : argument.name.text == "encoding") {
       if (label != "utf-8" && label != "utf8") {

@@ -210,7 +210,7 @@ FunctionId declare_function(Context& context, TypeScope scope, const ast::Functi
   if (const ast::Decorator* builtin =
           context.is_standard(function.module) ? find_decorator(module, syntax, "builtin") : nullptr) {
     const ast::Expr& call = module[builtin->expression];
-    function.builtin = call.items.empty() ? std::string(function.name) : module[call.items[0].value].text;
+    function.builtin = call.items.empty() ? function.name : module[call.items[0].value].text;
   } else if (!syntax.has_body && in_trait) {
     function.is_abstract = true;
   } else if (!syntax.has_body && function.result != sem::kUnit) {

@@ -140,7 +140,7 @@ class TypeDeclarer {
                             [&](const ast::Field& field) { return field.name.text == name.text; })) {
       context_.diagnostics.report(Code::RenamedFromLiveField, name.span,
                                   fmt::format("`{}` is still a field of `{}`", name.text, decl_.name));
-    } else if (!former_names_.insert(name.text).second) {
+    } else if (!former_names_.emplace(name.text).second) {
       context_.diagnostics.report(Code::RenamedFromRepeated, name.span,
                                   fmt::format("`{}` is given twice as a former name", name.text));
     }
@@ -197,7 +197,7 @@ class TypeDeclarer {
             .hint(fmt::format("declare it as `enum {}(str):` or `(int)`", decl_.name));
       }
     } else if (raw != nullptr && decl_.raw_type == sem::kStr && raw->kind == ast::ExprKind::String && !negative) {
-      return raw->text;
+      return std::string(raw->text);
     } else if (raw != nullptr && decl_.raw_type == sem::kInt && raw->kind == ast::ExprKind::Integer &&
                raw->integer <= UInt128{INT64_MAX} + (negative ? 1 : 0)) {
       return negative ? -static_cast<Int128>(raw->integer) : static_cast<Int128>(raw->integer);

@@ -6,6 +6,7 @@
 #include "compiler/ir/literal.hpp"
 #include "compiler/ir/op.hpp"
 #include "receipts/support/span.hpp"
+#include "receipts/support/thin_vector.hpp"
 
 // A checked function body: a typed tree in which every name is resolved and every implicit conversion is a node.
 // Operators on anything but scalars, builtin functions, methods of builtin types, defaults, spreads, partials,
@@ -88,12 +89,12 @@ struct Expr {
   std::vector<ExprId> operands;
   uint32_t index = 0;
   ir::Op op = ir::Op::Use;
-  /// The positions of the operands in the order of evaluation, where that is not left to right.
-  std::vector<uint32_t> order;
-  std::vector<PatternId> patterns;
-  std::vector<LocalId> locals;
   /// The checker made this node up, so no rule about what users may write applies to it.
   bool implicit = false;
+  /// The positions of the operands in the order of evaluation, where that is not left to right.
+  ThinVector<uint32_t> order;
+  ThinVector<PatternId> patterns;
+  ThinVector<LocalId> locals;
 };
 
 enum class PatternKind : uint8_t {

@@ -53,15 +53,17 @@ class ParameterSolver {
     }
   }
 
+  /// The function's last uses must be marked.
+  void study(ir::FunctionId id) {
+    const ir::Function& function = program_.functions[id];
+    if (function.body.kind == ir::BodyKind::Generator || function.imported) own_from(id.index, 0);
+    ir::for_each_statement(function.body.statements,
+                           [&](const ir::Statement& statement) { study(id.index, statement); });
+  }
+
   void solve() {
     // A package and its consumers are compiled apart, so what passes between them cannot depend on a body.
     for (const ir::Export& offer : program_.exports) own_from(offer.entry.main.index, 0);
-    for (uint32_t function = 0; function < first_.size(); ++function) {
-      const ir::Body& body = body_of(function);
-      if (body.kind == ir::BodyKind::Generator || program_.functions[ir::FunctionId(function)].imported)
-        own_from(function, 0);
-      ir::for_each_statement(body.statements, [&](const ir::Statement& statement) { study(function, statement); });
-    }
     while (!pending_.empty()) {
       Parameter& parameter = parameters_[pending_.back()];
       pending_.pop_back();
@@ -152,13 +154,16 @@ void settle_reads(const ir::Program& program, const ir::Body& body, ir::Statemen
 
 void infer_ownership(ir::Program& program) {
   const std::vector<bool> scoped_types = find_scoped_types(program.types);
-  for (ir::Function& function : program.functions) {
+  ParameterSolver parameters(program);
+  for (ir::FunctionId id(0); id.index < program.functions.size(); ++id.index) {
+    ir::Function& function = program.functions[id];
     for (ir::Local& local : function.body.locals) {
       if (local.passing == Passing::Borrowed) local.passing = Passing::Owned;
     }
     if (!function.imported) mark_last_uses(function.body, Liveness(program, function.body, scoped_types));
+    parameters.study(id);
   }
-  ParameterSolver(program).solve();
+  parameters.solve();
   for (ir::Function& function : program.functions) {
     ir::for_each_statement(function.body.statements,
                            [&](ir::Statement& statement) { settle_reads(program, function.body, statement); });

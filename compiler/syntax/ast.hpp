@@ -1,5 +1,6 @@
 #pragma once
 
+#include <forward_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -7,6 +8,7 @@
 
 #include "receipts/support/int128.hpp"
 #include "receipts/support/span.hpp"
+#include "receipts/support/thin_vector.hpp"
 
 // The syntax tree. Names are views into the source text.
 namespace incan::ast {
@@ -139,14 +141,14 @@ struct Expr {
   Span span;
   Name name;
   UInt128 integer = 0;
-  std::string text;
+  std::string_view text;  ///< In the module's `texts`.
   std::vector<ExprId> operands;
-  std::vector<Item> items;
-  std::vector<TypeId> types;
-  std::vector<Name> names;
-  std::vector<Clause> clauses;
-  std::vector<Arm> arms;
-  std::vector<Branch> branches;
+  ThinVector<Item> items;
+  ThinVector<TypeId> types;
+  ThinVector<Name> names;
+  ThinVector<Clause> clauses;
+  ThinVector<Arm> arms;
+  ThinVector<Branch> branches;
 };
 
 enum class PatternKind : uint8_t {
@@ -323,6 +325,7 @@ struct Module {
   Arena<StmtId, Stmt> stmts;
   Arena<PatternId, Pattern> patterns;
   Arena<TypeId, Type> types;
+  std::forward_list<std::string> texts;
   Declarations declarations;
   std::vector<Gated> gated;
   Declarations tests;  ///< Of `module tests:`.

@@ -23,6 +23,7 @@ struct Parser : Cursor {
   ast::StmtId add(ast::Stmt&& stmt) { return module->stmts.add(std::move(stmt)); }
   ast::PatternId add(ast::Pattern pattern) { return module->patterns.add(std::move(pattern)); }
   ast::TypeId add(ast::Type type) { return module->types.add(std::move(type)); }
+  std::string_view keep(std::string text) { return module->texts.emplace_front(std::move(text)); }
   void unsupported(Span span, std::string what) { declarations->unsupported.push_back({span, std::move(what)}); }
 };
 

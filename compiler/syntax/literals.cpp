@@ -94,7 +94,7 @@ ast::Expr number(Parser& p) {
     return {.span = span};
   }
   if (expr.kind != ExprKind::Integer) {
-    expr.text = std::move(digits);
+    expr.text = p.keep(std::move(digits));
     return expr;
   }
   for (const char digit : digits) {
@@ -155,7 +155,7 @@ ast::Expr quoted(Parser& p) {
   const size_t quotes = text.size() > 2 && text[1] == text[0] ? 3 : 1;
   return {.kind = is_bytes ? ExprKind::Bytes : ExprKind::String,
           .span = p.span(token),
-          .text = unescape(p, token, text.substr(quotes, text.size() - 2 * quotes), text[0])};
+          .text = p.keep(unescape(p, token, text.substr(quotes, text.size() - 2 * quotes), text[0]))};
 }
 
 std::string format_spec_hint(std::string_view spec) {
@@ -213,8 +213,9 @@ ast::ExprId parse_format_string(Parser& p) {
     }
     if (!p.at(Tok::FormatText)) p.expected("the end of the f-string");
     const Token& part = p.advance();
-    format.operands.push_back(p.add(ast::Expr{
-        .kind = ExprKind::String, .span = p.span(part), .text = unescape(p, part, p.text(part), opening.text.back())}));
+    format.operands.push_back(p.add(ast::Expr{.kind = ExprKind::String,
+                                              .span = p.span(part),
+                                              .text = p.keep(unescape(p, part, p.text(part), opening.text.back()))}));
   }
   format.span = p.since(opening.span);
   return p.add(std::move(format));

@@ -83,7 +83,7 @@ class TopLevel {
     }
     p_.expect(Tok::RightParen);
     if (p_.at(Tok::Or)) p_.expected("`and` or `:`", kForm);
-    return name.text;
+    return std::string(name.text);
   }
 
   template <class Header>

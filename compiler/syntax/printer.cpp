@@ -57,6 +57,10 @@ class Printer {
   std::string show(const std::vector<T>& items) const {
     return list(items, " ");
   }
+  template <class T>
+  std::string show(const ThinVector<T>& items) const {
+    return show(static_cast<const std::vector<T>&>(items));
+  }
   static std::string show(std::string_view text) { return std::string(text); }
   static std::string show(const Name& name) { return std::string(name.text); }
   static std::string show(Spread spread) { return std::string(static_cast<size_t>(spread), '*'); }

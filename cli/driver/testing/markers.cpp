@@ -84,7 +84,7 @@ std::vector<ast::ExprId> MarkerReader::bind(ast::ExprId call, const std::vector<
 
 std::string MarkerReader::text_of(ast::ExprId id) {
   if (!id) return {};
-  if (syntax_[id].kind == ExprKind::String) return syntax_[id].text;
+  if (syntax_[id].kind == ExprKind::String) return std::string(syntax_[id].text);
   if (syntax_[id].kind == ExprKind::Call && testing_name(syntax_, id) == "platform") return std::string(kPlatform);
   refuse(id, "this must be a string literal", "tests are collected before any code runs");
   return {};
