@@ -98,7 +98,7 @@ class ArithmeticThreader {
   bool thread_known_shift() {
     if (!known_ || *known_ >= incnsem::bit_width(kind_)) return false;
     if (operation_ == Arithmetic::ShiftRight) {
-      return emit_with(kind_ == TypeKind::U64 ? Step::UnsignedShiftRightK : Step::ShiftRightK, *known_);
+      return emit_with(fits_int(kind_) ? Step::ShiftRightK : Step::UnsignedShiftRightK, *known_);
     }
     if (operation_ != Arithmetic::ShiftLeft) return false;
     emit_with(Step::ShiftLeftK, *known_);
