@@ -20,6 +20,13 @@ class Run(CliTest):
         self.assertEqual(self.run_source(HELLO), ("hi\n", ""))
         self.assertEqual(self.files(), ["main.incn"])
 
+    def test_a_program_large_enough_for_pooled_memory_runs(self) -> None:
+        count = 3000
+        steps = "".join(f'def step_{n}(x: int) -> int:\n    return len(f"{{x}}-{n}")\n\n' for n in range(count))
+        calls = "".join(f"    total += step_{n}({n})\n" for n in range(count))
+        source = f"{steps}def main() -> None:\n    mut total = 0\n{calls}    println(total)\n"
+        self.assertEqual(self.run_source(source), (f"{sum(len(f'{n}-{n}') for n in range(count))}\n", ""))
+
     def test_words_after_the_separator_are_not_flags(self) -> None:
         self.assertEqual(self.run_source(HELLO, "--", "--help", "x"), ("hi\n", ""))
 
