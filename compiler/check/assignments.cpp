@@ -266,9 +266,9 @@ void check_update(BodyContext& cx, const ast::Stmt& statement, Exprs& out) {
     return;
   }
   const std::string hook = fmt::format("__i{}__", hook_stem(statement.op));
-  if (const auto methods = declared_methods(cx, type, hook);
+  if (const auto methods = declared_methods(cx, cx.type_of(read), hook);
       !methods.empty() && cx.program.functions[methods[0].function].result == sem::kUnit) {
-    out.push_back(call_hook(cx, place, hook, {{.written = statement.value}}, span));
+    out.push_back(call_hook(cx, read, hook, {{.written = statement.value}}, span));
     return;
   }
   ExprId value = call_hook(cx, current, hook, {{.written = statement.value}}, span, type);
