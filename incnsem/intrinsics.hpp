@@ -91,6 +91,9 @@
   X(RegexError,         "regex_error",          "(str) -> str",                        Pure)                           \
   X(RegexGroupNames,    "regex_group_names",    "(str) -> list[str]",                  Pure)                           \
   X(RegexSearch,        "regex_search",         "(str, str, int) -> list[int]",        Pure)                           \
+  /* `json_scan` appends a document's texts and gives its marks (core/json_nodes.incn), or declines with none. */      \
+  X(JsonScan,           "json_scan",            "(mut list[str], str) -> list[int]",   Pure)                           \
+  X(JsonQuote,          "json_quote",           "(str) -> str",                        Pure)                           \
   /* `cell_take` empties a cell until the next `cell_set`, and reading an empty one fails. */                          \
   /* After `cell_bequeath`, freeing the first cell appends its content to the list in the second. */                   \
   X(CellNew,            "cell_new",             "(own T) -> cell[T]",                  Effect)                         \

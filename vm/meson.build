@@ -12,6 +12,7 @@ vm_sources = files(
   'interpreter/routine.cpp',
   'interpreter/unwinder.cpp',
   'library/digests.cpp',
+  'library/json.cpp',
   'library/regexes.cpp',
   'providers/ambient.cpp',
   'providers/authority.cpp',
@@ -50,7 +51,7 @@ endif
 
 re2_dep = dependency('re2', static: true, include_type: 'system')
 xxhash_headers = dependency('libxxhash').partial_dependency(compile_args: true, includes: true)
-vm_dependencies = [incnsem_dep, receipts_dep, cryptopp_dep, re2_dep, xxhash_headers]
+vm_dependencies = [incnsem_dep, receipts_dep, cryptopp_dep, re2_dep, simdjson_dep, xxhash_headers]
 
 vm_dep = declare_dependency(
   link_with: static_library('vm', vm_sources, cpp_args: vm_args + vm_defines, dependencies: vm_dependencies),

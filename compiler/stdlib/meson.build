@@ -26,6 +26,7 @@ stdlib_modules = files(
   'core/integer.incn',
   'core/io_errors.incn',
   'core/iterator.incn',
+  'core/json_nodes.incn',
   'core/json_parser.incn',
   'core/json_reading.incn',
   'core/json_writing.incn',

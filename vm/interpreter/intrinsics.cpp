@@ -4,9 +4,11 @@
 #include <utility>
 
 #include "incnsem/string_rules.hpp"
+#include "receipts/support/json_writer.hpp"
 #include "receipts/support/unicode.hpp"
 #include "vm/interpreter/machine.hpp"
 #include "vm/interpreter/natives.hpp"
+#include "vm/library/json.hpp"
 #include "vm/providers/calls.hpp"
 #include "vm/values/cells.hpp"
 #include "vm/values/dicts.hpp"
@@ -208,6 +210,12 @@ List* regex_search(Machine& machine, const Layout& list, std::string_view patter
                         [](int64_t offset) { return offset; });
 }
 
+std::string json_quote(std::string_view text) {
+  std::string quoted;
+  append_json_string(quoted, text);
+  return quoted;
+}
+
 void cell_get(const Layout& layout, Result result, Cell* cell) { cells::get(layout, cell, result.address); }
 void cell_take(const Layout& layout, Result result, Cell* cell) { cells::take(layout, cell, result.address); }
 void print_error_line(Machine& machine, std::string_view line) { machine.print_error(line); }
@@ -310,6 +318,8 @@ Native native_of(incnsem::Intrinsic intrinsic) {
     case RegexError: return adapt<regex_error>;
     case RegexGroupNames: return adapt<regex_group_names>;
     case RegexSearch: return adapt<regex_search>;
+    case JsonScan: return adapt<json::scan>;
+    case JsonQuote: return adapt<json_quote>;
     case CellNew: return adapt<cells::make>;
     case CellGet: return adapt<cell_get>;
     case CellTake: return adapt<cell_take>;

@@ -71,7 +71,7 @@ bool takes_result_type(Intrinsic intrinsic) {
   using enum Intrinsic;
   return intrinsic == StrSplit || intrinsic == StrSplitWhitespace || intrinsic == StrEncode ||
          intrinsic == ListRepeat || intrinsic == DictNew || intrinsic == CellNew || intrinsic == DigestClose ||
-         intrinsic == RegexGroupNames || intrinsic == RegexSearch;
+         intrinsic == RegexGroupNames || intrinsic == RegexSearch || intrinsic == JsonScan;
 }
 
 /// Emits the intrinsic's own step, if it has one for this type. `op` is what its native would take.

@@ -5,12 +5,16 @@
 
 mod cells;
 mod collections;
+mod digests;
 mod effects;
+mod json;
 mod numbers;
 mod strings;
 
 pub use cells::*;
 pub use collections::*;
+pub use digests::*;
 pub use effects::*;
+pub use json::*;
 pub use numbers::*;
 pub use strings::*;

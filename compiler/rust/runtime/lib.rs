@@ -1,6 +1,6 @@
 //! What natively built Incan programs run on. It shares no code with the VM, so that each checks the other.
 
-#![forbid(unsafe_code)]
+#![deny(unsafe_code)]
 
 mod calls;
 mod cell;
@@ -10,6 +10,7 @@ mod digest;
 mod failure;
 mod generator;
 mod global;
+mod hashes;
 mod integer;
 pub mod intrinsics;
 mod list;

@@ -3,12 +3,14 @@
 
 mod ambient;
 mod files;
+mod libc;
 mod paths;
 
 use std::io;
 
 pub use ambient::*;
 pub use files::*;
+pub use libc::*;
 pub use paths::*;
 
 use crate::Str;

@@ -1,4 +1,4 @@
-//! Open files. There is no `file.lock`, since the `std` of Rust 1.63 cannot take one.
+//! Open files.
 
 use std::cell::RefCell;
 use std::collections::HashMap;
@@ -34,7 +34,7 @@ fn keep_open(file: File) -> i64 {
     })
 }
 
-fn with_file<T>(handle: i64, action: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
+pub(super) fn with_file<T>(handle: i64, action: impl FnOnce(&mut File) -> Result<T>) -> Result<T> {
     OPEN.with(|open| open.borrow_mut().by_handle.get_mut(&handle).map_or_else(|| refused(BAD_HANDLE), action))
 }
 

@@ -1,4 +1,4 @@
-//! Operations on paths. There is no `fs.touch` or `fs.disk_usage`, which the `std` of Rust 1.63 cannot do.
+//! Operations on paths.
 
 use std::cell::RefCell;
 use std::collections::hash_map::RandomState;
