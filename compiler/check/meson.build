@@ -23,6 +23,7 @@ compiler_sources += files(
   'literals.cpp',
   'members.cpp',
   'methods.cpp',
+  'module_logger.cpp',
   'names.cpp',
   'narrowing.cpp',
   'newtypes.cpp',

@@ -9,6 +9,7 @@
 #include "compiler/check/declarations.hpp"
 #include "compiler/check/expressions.hpp"
 #include "compiler/check/members.hpp"
+#include "compiler/check/module_logger.hpp"
 #include "compiler/check/narrowing.hpp"
 #include "compiler/check/provider_operations.hpp"
 #include "compiler/check/scopes.hpp"
@@ -153,6 +154,9 @@ LocalId declare_local(BodyContext& cx, ast::Name name, TypeId type, sem::LocalKi
 ExprId read_global(BodyContext& cx, GlobalId global, Span span) {
   if (capability_of(cx.context, global) != nullptr) {
     return cx.refuse(span, fmt::format("`{}` is a capability, not a value", cx.program.globals[global].name));
+  }
+  if (const ExprId logger = ambient_logger(cx, global, span)) {
+    return logger;
   }
   return cx.tree.add(ExprKind::Global, global_type(cx.context, global), span, {}, global.index);
 }

@@ -170,6 +170,19 @@ ExprId reflection(BodyContext& cx, TypeId type, const MethodCall& call) {
   return operation(cx, name == "__fields__" ? "fields" : "class_name", {type}, {}, call);
 }
 
+/// `__field_items__` and `__field_value__`, whose values are of the union of the public fields' types.
+ExprId field_view(BodyContext& cx, ExprId receiver, const MethodCall& call) {
+  const TypeId type = cx.type_of(receiver);
+  std::vector<TypeId> members;
+  for (const sem::Field& field : cx.program.decl_of(type).fields) {
+    if (field.is_public) {
+      members.push_back(cx.program.member_type(type, field.type));
+    }
+  }
+  return operation(cx, call.name.text == "__field_items__" ? "field_items" : "field_value",
+                   {type, members.empty() ? sem::kUnit : cx.types.union_of(members)}, receiver, call);
+}
+
 /// `T.new(...)` builds the model from its fields without defaults, and validates it.
 ExprId validated_new(BodyContext& cx, TypeId type, const MethodCall& call) {
   Target target = constructor_target(cx, type);
@@ -229,6 +242,9 @@ ExprId derived_method(BodyContext& cx, ExprId receiver, const MethodCall& call) 
     if (name == fmt::format("__{}__", hook_stem(op)) && call.arguments.size() == 1) {
       return apply_operator(cx, op, receiver, call.arguments[0].written, {}, call.span);
     }
+  }
+  if (decl != nullptr && has_fields(cx, type) && (name == "__field_items__" || name == "__field_value__")) {
+    return field_view(cx, receiver, call);
   }
   const ExprId reflected = reflection(cx, type, call);
   return reflected ? cx.tree.valued_block({receiver}, reflected) : reflected;

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/check/members.hpp"
+#include "compiler/check/module_logger.hpp"
 #include "compiler/check/newtypes.hpp"
 #include "compiler/check/type_names.hpp"
 
@@ -115,6 +116,9 @@ ExprId build_application(BodyContext& cx, const Target& target, Exprs operands, 
     case Target::Form::Newtype: return construct_newtype(cx, target.result, operands[0], span);
     case Target::Form::Variant: return cx.tree.variant(target.result, target.variant, span, std::move(operands));
     case Target::Form::Function:
+      if (const ExprId logger = requested_logger(cx, target.callee.function, operands, span)) {
+        return logger;
+      }
       node = cx.tree.with_callee(ExprKind::Call, target.callee, target.result, span, std::move(operands));
       break;
     case Target::Form::Value:

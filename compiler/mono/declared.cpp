@@ -92,6 +92,21 @@ Plan plan_fields(const Operation& operation) {
   return operation.refuse("is not a model or a class, so it has no `__fields__()`");
 }
 
+void write_field_items(Writer& writer) {
+  const Operation& operation = writer.operation;
+  const TypeList types = operation.types.variants(operation.subject())[0];
+  std::vector<ir::Operand> items;
+  for (uint32_t i = 0; i < types.size(); ++i) {
+    const sem::Field& field = operation.decl()->fields[i];
+    if (!field.is_public) continue;
+    const ir::LocalId value = writer.call(operation.helper("operations", "convert", {types[i], operation.arguments[1]}),
+                                          {read(ir::field_of(Writer::argument(0), i))});
+    items.push_back(writer.construct(operation.types.element(operation.result), 0,
+                                     {ir::str_constant(std::string(field.name)), read(value)}));
+  }
+  writer.return_computed(Op::MakeList, std::move(items));
+}
+
 Generated per_variant(ir::Literal (*value_of)(const sem::Variant&)) {
   return [value_of](Writer& writer) {
     const Operation& operation = writer.operation;
@@ -159,7 +174,7 @@ Planners declared_type_planners() {
       {"fields", plan_fields},       {"variant_name", plan_variant_name},
       {"raw_value", plan_raw_value}, {"from_raw_value", [](const Operation&) -> Plan { return write_from_raw_value; }},
       {"validate", plan_validate},   {"validator_name", plan_validator_name},
-      {"sum_items", plan_sum_items},
+      {"sum_items", plan_sum_items}, {"field_items", [](const Operation&) -> Plan { return write_field_items; }},
   };
 }
 
