@@ -245,6 +245,23 @@ class TestCommandTest(CliTest):
         self.assertIn("left:  1\n  right: 2", first["message"])
         self.assertEqual(second["status"], "passed")
 
+    def test_a_working_directory_is_new_and_lasts_for_one_test(self) -> None:
+        for name in "abcd":
+            self.write(f"test_{name}.incn", textwrap.dedent("""
+                from std.fs import Path
+
+                def test_moved(tmp_workdir: Path) -> None:
+                    assert len(Path(".").iterdir().unwrap()) == 0
+                    write_file("notes.txt", "x").unwrap()
+                    assert (tmp_workdir / "notes.txt").exists()
+
+                def test_back() -> None:
+                    assert Path("test_a.incn").exists()
+                """))
+        (self.folder / "tmp").mkdir()
+        self.assertIn("8 passed", self.incan("test", "-j", "4", env={"TMPDIR": "tmp"}).stdout)
+        self.assertEqual(list((self.folder / "tmp").iterdir()), [])
+
     def test_a_failed_teardown_fails_the_test_and_spares_the_others(self) -> None:
         self.add("test_down.incn", """
             @fixture

@@ -12,6 +12,8 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view kHarnessStart = "\nimport std.core.fixtures as __fixtures\n";
+constexpr std::string_view kWorkdir = "tmp_workdir";
+constexpr std::string_view kBuiltinFixtures[] = {"tmp_path", kWorkdir, "env"};
 
 /// A `conftest.incn`, or the test file itself.
 struct Source {
@@ -143,6 +145,7 @@ class Collector {
     TestCase added{std::string(test.name.text), fmt::format("{}{}", kEntryPrefix, file_.cases.size()), variation.marks};
     if (!variation.arguments.empty()) added.name += fmt::format("[{}]", variation.id);
     if (const size_t namesakes = names_[added.name]++; namesakes > 0) added.name += fmt::format("#{}", namesakes + 1);
+    added.has_workdir = setup.made.contains(kWorkdir) && !fixtures_.contains(kWorkdir);
     added.marks.names.insert(default_marks_.begin(), default_marks_.end());
     harness() += fmt::format("def {}() -> None:\n{}    {}\n", added.function, setup.statements, call);
     file_.cases.push_back(std::move(added));
@@ -152,11 +155,8 @@ class Collector {
   std::string provide(ast::Name name, bool must_outlive_test, Setup& setup) {
     std::string variable = fmt::format("__given_{}", name.text);
     const auto found = fixtures_.find(name.text);
-    if (found == fixtures_.end() && name.text == "tmp_workdir") {
-      refuse(name, "the fixture `{}` is not supported: a program cannot change its working directory")
-          .hint("use `tmp_path`, and build paths from it");
-    } else if (found == fixtures_.end() && name.text != "tmp_path" && name.text != "env") {
-      std::vector<std::string_view> known{"tmp_path", "env"};
+    if (found == fixtures_.end() && std::ranges::count(kBuiltinFixtures, name.text) == 0) {
+      std::vector<std::string_view> known(std::begin(kBuiltinFixtures), std::end(kBuiltinFixtures));
       for (const auto& entry : fixtures_) known.push_back(entry.first);
       const std::string guess = did_you_mean(name.text, known);
       refuse(name, "there is no fixture `{}`")

@@ -4,12 +4,14 @@
 
 #include <algorithm>
 #include <atomic>
+#include <filesystem>
 #include <future>
 #include <mutex>
 #include <shared_mutex>
 
 #include "cli/driver/codegen.hpp"
 #include "cli/driver/large_stack.hpp"
+#include "cli/driver/native/store.hpp"
 #include "cli/driver/session.hpp"
 #include "cli/driver/traceback.hpp"
 #include "cli/driver/watching.hpp"
@@ -38,6 +40,20 @@ class Capture final : public vm::Writer {
 
  private:
   std::string text_;
+};
+
+/// Moves the whole process to a new folder, so nothing else may run while it lives.
+class TemporaryWorkdir {
+ public:
+  TemporaryWorkdir() { std::filesystem::current_path(folder_.path()); }
+  ~TemporaryWorkdir() {
+    std::error_code ignored;
+    std::filesystem::current_path(previous_, ignored);
+  }
+
+ private:
+  std::filesystem::path previous_ = std::filesystem::current_path();
+  Scratch folder_{previous_ / std::filesystem::temp_directory_path()};
 };
 
 /// What the files that run at once share.
@@ -168,11 +184,14 @@ class FileRun {
     }
     std::unique_lock alone(schedule_.process, std::defer_lock);
     std::shared_lock together(schedule_.process, std::defer_lock);
-    marks.serial ? alone.lock() : together.lock();
+    marks.serial || test.has_workdir ? alone.lock() : together.lock();
     // Every test takes these in the same order, that of their names.
     std::vector<std::unique_lock<std::mutex>> held;
     held.reserve(marks.resources.size());
     for (const std::string& resource : marks.resources) held.emplace_back(schedule_.resources.at(resource));
+
+    std::optional<TemporaryWorkdir> workdir;
+    if (test.has_workdir) workdir.emplace();
 
     const std::optional<Duration> timeout = marks.timeout ? marks.timeout : options_.timeout;
     const Clock::time_point start = Clock::now();

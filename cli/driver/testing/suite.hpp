@@ -30,6 +30,7 @@ struct TestCase {
   std::string name;      ///< `test_add`, or `test_add[1-2]` for one of several cases.
   std::string function;  ///< In the harness.
   Marks marks;
+  bool has_workdir = false;  ///< It uses `tmp_workdir`, so the runner moves the process to a new folder for it.
 };
 
 struct TestFile {
