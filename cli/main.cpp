@@ -18,7 +18,7 @@ namespace incan::cli {
 namespace {
 
 void prepare_process() {
-  // A closed pipe or a file size limit then fails the write, and is reported like any other error.
+  // A closed pipe or a file size limit then fails the write, so that the command still cleans up.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
 #ifdef __GLIBC__
@@ -109,7 +109,8 @@ int main(int argc, char** argv) {
   try {
     return cli::dispatch({argv + (argc > 0), argv + argc}, console);
   } catch (const driver::CommandError& error) {
-    cli::report(console, error.what(), error.hint());
+    // A reader such as `head` that has seen enough is nothing to complain of.
+    if (!out.is_abandoned()) cli::report(console, error.what(), error.hint());
   } catch (const incnsem::PackageError& error) {
     cli::report(console, error.what(), error.hint);
   } catch (const FileError& error) {

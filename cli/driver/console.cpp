@@ -7,9 +7,10 @@
 namespace incan::driver {
 
 std::optional<std::string> DescriptorWriter::write(std::string_view bytes) {
-  if (const auto error = write_fully(descriptor_, bytes))
-    return fmt::format("cannot write to {}: {}", name_, error.message());
-  return std::nullopt;
+  const std::error_code error = write_fully(descriptor_, bytes);
+  if (!error) return std::nullopt;
+  if (error == std::errc::broken_pipe) is_abandoned_ = true;
+  return fmt::format("cannot write to {}: {}", name_, error.message());
 }
 
 void Console::print(std::string_view text) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <stdexcept>
 #include <string>
 #include <string_view>
@@ -25,10 +26,13 @@ class DescriptorWriter final : public vm::Writer {
  public:
   DescriptorWriter(int descriptor, std::string_view name) : descriptor_(descriptor), name_(name) {}
   std::optional<std::string> write(std::string_view bytes) override;
+  /// Whether a write found a pipe that nobody reads any more.
+  bool is_abandoned() const { return is_abandoned_; }
 
  private:
   int descriptor_;
   std::string name_;
+  std::atomic<bool> is_abandoned_ = false;
 };
 
 /// A command's two streams, which it also lends to the program that it runs.

@@ -48,14 +48,14 @@ void check_name(const std::string& name) {
   }
 }
 
-std::string manifest_of(const NewProject& project, const std::string& name) {
+std::string manifest_of(const NewProject& project, const std::string& name, const fs::path& source) {
   std::string text = fmt::format("[project]\nname = \"{}\"\nversion = {}\n", name, toml_string(project.version));
   if (!project.description.empty()) text += fmt::format("description = {}\n", toml_string(project.description));
   if (!project.author.empty()) text += fmt::format("authors = [{}]\n", toml_string(project.author));
   if (!project.license.empty()) text += fmt::format("license = {}\n", toml_string(project.license));
   text += "readme = \"README.md\"\n\n";
-  return text +
-         (project.is_library ? "[build]\nembed-private = true\n" : "[project.scripts]\nmain = \"src/main.incn\"\n");
+  return text + (project.is_library ? "[tool.bake]\nembed-private = true\n"
+                                    : fmt::format("[project.scripts]\nmain = \"{}\"\n", source.string()));
 }
 
 std::string readme_of(const NewProject& project, const std::string& name) {
@@ -78,7 +78,11 @@ std::vector<std::string> scaffold(const NewProject& project) {
   }
 
   const std::string_view root = project.is_library ? "lib" : "main";
-  const fs::path source = fmt::format("src/{}.incn", root);
+  // Sources that lie in the folder itself stay the project's, which a new src/ would end.
+  const fs::path loose = fmt::format("{}.incn", root);
+  const bool is_flat =
+      !project.overwrite && fs::exists(folder / loose, ignored) && !fs::exists(folder / "src", ignored);
+  const fs::path source = is_flat ? loose : "src" / loose;
   std::vector<std::pair<fs::path, std::string>> files = {
       {source, fmt::format("{}{}", kGreeting, project.is_library ? "" : kMain)},
       {"README.md", readme_of(project, name)},
@@ -88,7 +92,7 @@ std::vector<std::string> scaffold(const NewProject& project) {
     files.emplace_back(fmt::format("tests/test_{}.incn", root), fmt::format(kTest, root));
   }
   // Last, so that a run that fails can be repeated.
-  files.emplace_back("loaf.toml", manifest_of(project, name));
+  files.emplace_back("loaf.toml", manifest_of(project, name, source));
 
   std::vector<std::string> written;
   for (const auto& [file, text] : files) {

@@ -60,6 +60,7 @@ constexpr NamePair kPythonNames[] = {
     {"filter", "call it on an iterator: `xs.iter().filter(f).collect()`"},
     {"reversed", "reverse a list with a slice: `xs[::-1]`"},
     {"repr", "format the value with `f\"{value:?}\"`"},
+    {"exit", "a program ends when `main` returns, and a REPL session at Ctrl-D"},
     {"math", "add `import std.math`"},
     {"Optional", "write `Option[T]` or `T | None`"},
 };

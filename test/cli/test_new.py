@@ -2,7 +2,7 @@
 
 import tomllib
 
-from harness import CliTest
+from harness import HELLO, CliTest
 
 
 class NewTest(CliTest):
@@ -18,10 +18,19 @@ class NewTest(CliTest):
     def test_a_library_embeds_its_private_code(self) -> None:
         self.incan("new", "shapes", "--lib", "--dir", "libs/one", "--author", 'A "B" C', "--description", "é\\")
         manifest = tomllib.loads((self.folder / "libs/one/loaf.toml").read_text(encoding="utf-8"))
-        self.assertEqual(manifest["build"], {"embed-private": True})
         project = manifest["project"]
         self.assertEqual((project["name"], project["authors"], project["description"]), ("shapes", ['A "B" C'], "é\\"))
         self.assertIn("1 passed", self.incan("test", cwd="libs/one").stdout)
+        source = "def own() -> int:\n    return 7\n\npub def get() -> int:\n    return own()\n"
+        self.write("libs/one/src/lib.incn", source)
+        self.incan("build", "--lib", cwd="libs/one")
+        self.assertEqual(self.incan("vm", "run", "libs/one", "--entry", "get").stdout, "7\n")
+
+    def test_init_adopts_a_program_that_lies_in_the_folder_itself(self) -> None:
+        self.write("main.incn", HELLO)
+        self.incan("init", "--name", "flat")
+        self.assertEqual(self.incan("run").stdout, "hi\n")
+        self.assertEqual(self.files(), [".gitignore", "README.md", "loaf.toml", "main.incn"])
 
     def test_init_keeps_what_is_there(self) -> None:
         self.write("app/src/main.incn", "def main() -> None:\n    println(1)\n")

@@ -116,19 +116,18 @@ class Streams(CliTest):
             self.assertIsNone(process.poll())
             process.kill()
 
-    def test_a_reader_that_leaves_ends_the_run_with_an_error(self) -> None:
+    def test_a_reader_that_leaves_ends_a_run_quietly_and_fails_a_build(self) -> None:
         self.write("main.incn", ENDLESS)
-        for command in ["run", "build --backend replacement"]:
+        failed = b"INCAN-R988-RUNTIME: cannot write to stdout: Broken pipe"
+        for command, said in [("run", []), ("build --backend replacement", [failed])]:
             process = self.start(*command.split(), "main.incn")
             assert process.stdout and process.stderr
             self.assertEqual(process.stdout.readline(), b"y\n")
             process.stdout.close()
-            self.assertIn(b"cannot write to stdout: Broken pipe", process.stderr.read())
+            self.assertEqual(process.stderr.read().splitlines()[:1], said)
             self.assertEqual(process.wait(), 1)
         self.assertEqual(self.files(), ["main.incn"])
 
     def test_a_command_that_cannot_print_says_so(self) -> None:
-        reader, writer = os.pipe()
-        os.close(reader)
-        self.addCleanup(os.close, writer)
-        self.assertIn("cannot write to stdout", self.incan("--help", status=1, stdout=writer).stderr)
+        with open(os.devnull, "rb") as read_only:
+            self.assertIn("cannot write to stdout", self.incan("--help", status=1, stdout=read_only).stderr)

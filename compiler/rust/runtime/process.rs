@@ -32,7 +32,7 @@ pub fn run(program: fn(Depth)) {
     out_of_memory()
 }
 
-fn exit(status: i32) -> ! {
+pub(crate) fn exit(status: i32) -> ! {
     remove_temporaries();
     process::exit(status)
 }

@@ -2,10 +2,13 @@ use std::io::{self, Write};
 use std::thread;
 use std::time::Duration;
 
-use crate::process::exit_with_message;
+use crate::process::{exit, exit_with_message};
 
 fn write_line(mut stream: impl Write, name: &str, line: &str) {
     if let Err(error) = stream.write_all([line, "\n"].concat().as_bytes()).and_then(|()| stream.flush()) {
+        if error.kind() == io::ErrorKind::BrokenPipe {
+            exit(1);
+        }
         exit_with_message(&format!("error: cannot write to {name}: {error}"), 1);
     }
 }
