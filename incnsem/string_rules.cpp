@@ -19,7 +19,7 @@ size_t previous_boundary(std::string_view text, size_t offset) {
 
 bool whitespace_at(std::string_view text, size_t offset) {
   const auto byte = static_cast<unsigned char>(text[offset]);
-  if (byte > ' ' && byte < 0x80) return false;
+  if (byte >= ' ' && byte < 0x80) return byte == ' ';
   return is_whitespace(decode_utf8(text.substr(offset)).value);
 }
 

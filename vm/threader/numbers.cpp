@@ -53,7 +53,7 @@ class ArithmeticThreader {
   }
 
   void thread() {
-    if (is_word_integer(kind_) && thread_known_shift()) return;
+    if (is_word_integer(kind_) && (thread_known_shift() || thread_complement())) return;
     if ((fits_int(kind_) || (fills_word(kind_) && is_bitwise())) && thread_integer()) return;
     if ((kind_ == TypeKind::Float || kind_ == TypeKind::F64) && thread_float()) return;
     assembler_.emit_native(natives::arithmetic, binary());
@@ -104,6 +104,11 @@ class ArithmeticThreader {
     emit_with(Step::ShiftLeftK, *known_);
     wrap(assembler_, result_, result_, kind_);
     return true;
+  }
+
+  bool thread_complement() {
+    const Word all = incnsem::is_signed(kind_) ? ~Word{0} : static_cast<Word>(incnsem::integer_max(kind_));
+    return operation_ == Arithmetic::BitNot && emit_with(Step::XorK, all);
   }
 
   bool thread_integer() {

@@ -61,6 +61,24 @@ def main() -> None:
   CHECK(occurrences(text, "report") + occurrences(text, "VERBOSE") == 0);
 }
 
+TEST_CASE("a hosted operation is still required once its only call is removed") {
+  Compiled compiled(R"(
+capability mail:
+    description = "Deliver one message"
+
+@provider_operation(mail)
+def send(text: str) -> bool:
+    return false
+
+def main() -> None:
+    if false:
+        send("x")
+)");
+  std::string text = ir::print(compiled.optimize().program());
+  CHECK(occurrences(text, "$provider_require") == 1);
+  CHECK(occurrences(text, "$provider_call") == 0);
+}
+
 TEST_CASE("a lent element is checked at the call") {
   CHECK(output_of(R"(
 class Bell:

@@ -21,7 +21,8 @@ class Batch {
       const Operand a = program_.constant(left);
       const Operand b = program_.constant(right);
       std::vector<Operand> operands{known == Known::Left ? a : copy(r(0))};
-      if (opcode != Opcode::Cast) operands.push_back(known == Known::Right ? b : copy(r(1)));
+      if (opcode != Opcode::Cast && opcode != Opcode::BitNot)
+        operands.push_back(known == Known::Right ? b : copy(r(1)));
       const uint32_t function = program_.define(
           {left.type, right.type, result, kStr}, {},
           {op(Opcode::Assign, r(0), {a}), op(Opcode::Assign, r(1), {b}), op(opcode, r(2), operands, index),
@@ -83,6 +84,7 @@ TEST_CASE("integer steps agree with the number rules") {
         }
         add_comparisons(batch, {type, left}, {type, right}, incnsem::compare_integers(left, right, kind) <=> 0);
       }
+      add(BitNot, type, left);
       for (const Int128 count : {-1, 0, 3, 63, 64}) {
         for (const Arithmetic operation : {ShiftLeft, ShiftRight, Power}) add(operation, kInt, count);
       }
