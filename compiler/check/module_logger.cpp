@@ -1,8 +1,7 @@
 #include "compiler/check/module_logger.hpp"
 
-#include <algorithm>
-
 #include "compiler/check/scopes.hpp"
+#include "incnsem/string_rules.hpp"
 
 namespace incan::check {
 namespace {
@@ -12,9 +11,8 @@ bool is_logging(const BodyContext& cx, ModuleId module) {
 }
 
 /// A module has the same name in a package as in its source, and a package's root has the package's.
-std::string logger_name(std::string path) {
-  path.erase(std::unique(path.begin(), path.end(), [](char a, char b) { return a == ':' && b == ':'; }), path.end());
-  std::ranges::replace(path, ':', '.');
+std::string logger_name(std::string_view module) {
+  std::string path = incnsem::replace(module, "::", ".");
   constexpr std::string_view kPackaged = "pub.";
   if (!path.starts_with(kPackaged)) {
     return path;
