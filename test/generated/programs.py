@@ -190,7 +190,7 @@ class ProgramWriter(Writer):
         for kind, form in self.shuffled(FAILURES):
             if failure := self.write(form, scope, 2):
                 break
-        call = f"assert {name}({', '.join(signature.arguments)}) raises {kind}"
+        call = f"assert {name}({', '.join(signature.arguments)}) raises {kind}".replace("`arg ", "`caught ")
         self.call_statements.append(f"set_fuse(`digit`)\n{call}\nset_fuse(-1)" if kind == "IndexError" else call)
         return f"def {name}({', '.join(signature.parameters)}) -> None:\n{indented(body, failure or '')}"
 
