@@ -107,12 +107,17 @@ void Coverage::spread(const std::function<bool(Entity)>& is_private) {
   std::vector<NodeId> reached;
   for (size_t index = 0; index < nodes_.size(); ++index) {
     for (const NodeId used : nodes_[index].needs) users[used.index].emplace_back(index);
-    if (nodes_[index].entity && is_private(*nodes_[index].entity)) nodes_[index].toward = reached.emplace_back(index);
+    if (nodes_[index].entity && is_private(*nodes_[index].entity)) nodes_[index].hidden = reached.emplace_back(index);
   }
   for (size_t next = 0; next < reached.size(); ++next) {
+    const Node& used = nodes_[reached[next].index];
+    const auto* function = used.entity ? std::get_if<FunctionId>(&*used.entity) : nullptr;
+    const bool is_declared =
+        used.entity && (function == nullptr || program_.functions[*function].kind != FunctionKind::Generated);
     for (const NodeId user : users[reached[next].index]) {
-      if (nodes_[user.index].toward) continue;
-      nodes_[user.index].toward = reached[next];
+      if (nodes_[user.index].hidden) continue;
+      nodes_[user.index].hidden = used.hidden;
+      nodes_[user.index].nearest = is_declared ? reached[next] : used.nearest;
       reached.push_back(user);
     }
   }
@@ -120,17 +125,9 @@ void Coverage::spread(const std::function<bool(Entity)>& is_private) {
 
 std::optional<Coverage::Obstacle> Coverage::obstacle(Entity entity) const {
   const auto start = by_entity_.find(entity);
-  if (start == by_entity_.end() || !nodes_[start->second.index].toward) return std::nullopt;
-  std::optional<Entity> nearest;
-  NodeId node = start->second;
-  while (nodes_[node.index].toward != node) {
-    node = nodes_[node.index].toward;
-    const std::optional<Entity>& passed = nodes_[node.index].entity;
-    const auto* function = passed ? std::get_if<FunctionId>(&*passed) : nullptr;
-    if (!nearest && (function == nullptr || program_.functions[*function].kind != FunctionKind::Generated))
-      nearest = passed;
-  }
-  return Obstacle{*nodes_[node.index].entity, nearest.value_or(entity)};
+  if (start == by_entity_.end() || !nodes_[start->second.index].hidden) return std::nullopt;
+  const Node& node = nodes_[start->second.index];
+  return Obstacle{*nodes_[node.hidden.index].entity, node.nearest ? *nodes_[node.nearest.index].entity : entity};
 }
 
 std::vector<Entity> Coverage::uses(Entity entity) const {

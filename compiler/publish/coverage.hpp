@@ -24,7 +24,7 @@ class Coverage {
     Entity nearest;  ///< The first declaration on the way there, which may be that one.
   };
   std::optional<Obstacle> obstacle(Entity entity) const;
-  bool is_clear(ir::FunctionId instance) const { return !nodes_[instance.index].toward; }
+  bool is_clear(ir::FunctionId instance) const { return !nodes_[instance.index].hidden; }
   /// The declarations that it uses without going through another.
   std::vector<Entity> uses(Entity entity) const;
 
@@ -33,7 +33,8 @@ class Coverage {
   struct Node {
     std::optional<Entity> entity;
     std::vector<NodeId> needs;
-    NodeId toward;  ///< The next node on a way to something private: itself, if it is that.
+    NodeId hidden;   ///< Something private that it leads to, or is.
+    NodeId nearest;  ///< The first other declaration on the way there.
   };
 
   NodeId node_of(Entity entity);
