@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "compiler/emit/instruction_writer.hpp"
+#include "compiler/emit/shared_exits.hpp"
 #include "compiler/ir/walk.hpp"
 
 namespace incan::emit {
@@ -52,10 +53,12 @@ class BodyEmitter {
       : body_(body),
         liveness_(liveness),
         writer_(program, body, liveness, tables, function, code_),
+        shared_exits_(body, function, writer_, code_),
         labels_(body.label_count) {}
 
   std::vector<incnsem::Instruction> emit() && {
     emit_block(body_.statements);
+    shared_exits_.emit();
     return std::move(code_).finish();
   }
 
@@ -66,6 +69,10 @@ class BodyEmitter {
   };
 
   void emit_block(const ir::Block& block) {
+    if (const auto exit = shared_exits_.claim(block, liveness_.before(block))) {
+      emit_statements(block.begin(), block.end() - 1);
+      return shared_exits_.leave(block.back(), *exit);
+    }
     // A failure releases everything anyway, and dropping here would repeat every live register at each assertion.
     const bool drops = !only_fails(block);
     if (drops) writer_.keep_only(liveness_.before(block));
@@ -205,6 +212,7 @@ class BodyEmitter {
   const Liveness& liveness_;
   Assembler code_;
   InstructionWriter writer_;
+  SharedExits shared_exits_;
   std::vector<Exits> labels_;
 };
 

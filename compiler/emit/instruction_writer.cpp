@@ -190,8 +190,9 @@ bool InstructionWriter::clones_from_dying_local(const ir::Statement& statement, 
   if (!liveness_.is_owning(read.place.local)) return false;
   const bool hands_over =
       (statement.op == Op::Call || statement.op == Op::CallValue) && read.ownership == Ownership::Clone;
-  const bool changes_in_place =
-      (statement.target && !statement.target->path.empty()) || std::ranges::any_of(statement.operands, ir::is_lent);
+  // Only calls lend, and a literal may have very many operands.
+  const bool changes_in_place = (statement.target && !statement.target->path.empty()) ||
+                                (statement.op >= Op::Call && std::ranges::any_of(statement.operands, ir::is_lent));
   if (!hands_over && (!changes_in_place || read.place.path.empty())) return false;
   if (statement.target && statement.target->local == read.place.local) return statement.target->is_local();
   return !liveness_.after(statement).contains(read.place.local.index);

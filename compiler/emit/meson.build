@@ -6,4 +6,5 @@ compiler_sources += files(
   'module_tables.cpp',
   'operands.cpp',
   'ownership.cpp',
+  'shared_exits.cpp',
 )

@@ -108,8 +108,21 @@ class Reader {
     for (size_t i = 0; i < types.size(); ++i) {
       found.push_back(attempt("read_field", {types[i]}, ir::str_constant(key_of(decl.fields[i]))));
     }
+    // Every return comes before the first value is taken, so that all release the same things and can share that code.
+    for (size_t i = 0; i < types.size(); ++i) {
+      if (!is_required(decl.fields[i], types[i])) continue;
+      writer_.switch_on(read(found[i]), 2, [&](uint32_t variant) {
+        if (variant == incnsem::kSomeVariant) return;
+        const ir::Place fault = call("missing_field", {types[i]}, ir::str_constant(key_of(decl.fields[i])));
+        writer_.return_computed(Op::MakeVariant, {read(ir::payload_of(fault, kErrVariant))}, kErrVariant);
+      });
+    }
     std::vector<ir::Operand> values;
     for (size_t i = 0; i < types.size(); ++i) {
+      if (is_required(decl.fields[i], types[i])) {
+        values.push_back(read(ir::payload_of(found[i], incnsem::kSomeVariant)));
+        continue;
+      }
       const ir::Place value = ir::place_of(writer_.local(types[i]));
       writer_.switch_on(read(found[i]), 2, [&](uint32_t variant) {
         const bool present = variant == incnsem::kSomeVariant;
@@ -171,14 +184,15 @@ class Reader {
 
   void give_up() { writer_.return_value(read(call("no_member", {type_}))); }
 
+  bool is_required(const sem::Field& field, TypeId type) const {
+    return !field.default_value && operation_.program.types.kind(type) != TypeKind::Option;
+  }
+
   ir::Operand absent(const sem::Field& field, TypeId type) {
     if (field.default_value) {
       return read(writer_.call({field.default_value, operation_.program.types[type_].arguments}, {}));
     }
-    if (operation_.program.types.kind(type) == TypeKind::Option) {
-      return writer_.construct(type, incnsem::kNoneVariant, {});
-    }
-    return read(attempt("missing_field", {type}, ir::str_constant(key_of(field))));
+    return writer_.construct(type, incnsem::kNoneVariant, {});
   }
 
   std::vector<ir::Operand> payload(const TypeList& fields) {
