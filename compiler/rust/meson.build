@@ -18,6 +18,7 @@ runtime_modules = files(
   'runtime/decimal.rs',
   'runtime/dict.rs',
   'runtime/digest.rs',
+  'runtime/exhaustion.rs',
   'runtime/failure.rs',
   'runtime/generator.rs',
   'runtime/global.rs',

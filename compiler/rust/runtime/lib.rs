@@ -7,6 +7,7 @@ mod cell;
 mod decimal;
 mod dict;
 mod digest;
+mod exhaustion;
 mod failure;
 mod generator;
 mod global;

@@ -3,6 +3,7 @@
 use std::io::Write;
 use std::{env, fs, io, process, thread};
 
+use crate::exhaustion::turn_aborts_into_failures;
 use crate::failure::{out_of_memory, FAILURE_STATUS};
 use crate::providers::remove_temporaries;
 use crate::Depth;
@@ -16,6 +17,7 @@ const RESULT_NOT_RENAMED: i32 = 87;
 
 /// Runs the program on the largest stack that the system grants.
 pub fn run(program: fn(Depth)) {
+    turn_aborts_into_failures();
     let mut bytes = LARGEST_STACK;
     while bytes >= SMALLEST_STACK {
         let start = move || {
