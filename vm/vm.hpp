@@ -45,7 +45,7 @@ struct Options {
   /// Whether to fill `Outcome::result`, which runs the result's `__str__` if it has one.
   bool describe_result = true;
   size_t max_call_depth = 250'000;
-  size_t max_stack_bytes = size_t{256} << 20;
+  size_t max_stack_bytes = size_t{1} << 30;  ///< Address space. The run takes less if the system refuses it.
   Limits limits;
   TaskObserver* task_observer = nullptr;
   /// Whether sleeping takes no real time. The program cannot tell, since tasks run on a virtual clock.

@@ -44,12 +44,11 @@ Machine::Machine(const incnsem::Module& module, Writer& out, Writer& err, const 
       out_(out),
       err_(err),
       max_call_depth_(options.max_call_depth),
-      stack_bytes_(std::clamp(options.max_stack_bytes, kMinStackBytes, kMaxStackBytes)),
-      stack_(new std::byte[stack_bytes_]),  // Left untouched, so that it costs no memory until it is used.
+      stack_(kMinStackBytes, std::clamp(options.max_stack_bytes, kMinStackBytes, kMaxStackBytes)),
       statics_(module.statics.size()),
       constants_(module.constants.size()),
       routines_(module.functions.size()) {
-  stack_limit = stack_.get() + kFirstStackAllowance;
+  stack_limit = stack_.data() + kFirstStackAllowance;
   if (options.limits.memory_bytes) store.heap().limit(*options.limits.memory_bytes);
   if (meter.is_on()) store.meter = &meter;
   if (statics_.empty()) return;
@@ -88,7 +87,7 @@ std::optional<Failure> Machine::call(incnsem::FunctionId id, Address argument, s
       {.handler = handler_of(Step::Call), .c = arguments, .e = kUnlinkedFrame, .f = static_cast<Offset>(id.index)},
       {.handler = halt}};
   op = code;
-  Address host_frame = frame = stack_.get() + kLinkBytes;
+  Address host_frame = frame = stack_.data() + kLinkBytes;
   link_of(frame) = {};
   for (const Parameter& parameter : callee.signature.parameters) {
     if (parameter.by_address) {
@@ -175,9 +174,9 @@ void Machine::extend_stack(const std::byte* end) {
   if (end <= stack_limit) return;
   size_t depth = 0;
   for (Address caller = frame; caller != nullptr; caller = link_of(caller).caller) ++depth;
-  const size_t needed = end - stack_.get();
-  if (depth > max_call_depth_ || needed > stack_bytes_) raise("RecursionError: maximum recursion depth exceeded");
-  Address new_limit = stack_.get() + std::min(needed * 2, stack_bytes_);
+  const size_t needed = end - stack_.data();
+  if (depth > max_call_depth_ || needed > stack_.size()) raise("RecursionError: maximum recursion depth exceeded");
+  Address new_limit = stack_.data() + std::min(needed * 2, stack_.size());
   store.heap().charge(new_limit - stack_limit);
   stack_limit = new_limit;
 }

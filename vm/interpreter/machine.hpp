@@ -8,6 +8,7 @@
 
 #include "vm/interpreter/meter.hpp"
 #include "vm/interpreter/routine.hpp"
+#include "vm/interpreter/stack_memory.hpp"
 #include "vm/library/digests.hpp"
 #include "vm/library/regexes.hpp"
 #include "vm/values/store.hpp"
@@ -81,8 +82,7 @@ class Machine {
   Writer& out_;
   Writer& err_;
   size_t max_call_depth_;
-  size_t stack_bytes_;
-  std::unique_ptr<std::byte[]> stack_;
+  StackMemory stack_;
   std::deque<StaticCell> statics_;
   std::vector<Object*> constants_;
   std::vector<std::unique_ptr<Routine>> routines_;
