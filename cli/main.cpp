@@ -11,6 +11,7 @@
 #include "cli/commands/command_line.hpp"
 #include "cli/driver/large_stack.hpp"
 #include "cli/driver/version.hpp"
+#include "compiler/diagnostics/limit.hpp"
 #include "incnsem/package/error.hpp"
 #include "receipts/support/files.hpp"
 
@@ -113,6 +114,8 @@ int main(int argc, char** argv) {
     if (!out.is_abandoned()) cli::report(console, error.what(), error.hint());
   } catch (const incnsem::PackageError& error) {
     cli::report(console, error.what(), error.hint);
+  } catch (const LimitExceeded& limit) {
+    cli::report(console, limit.what(), limit.hint);
   } catch (const FileError& error) {
     cli::report(console, error.what());
   } catch (const std::bad_alloc&) {

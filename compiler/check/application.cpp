@@ -233,33 +233,6 @@ class Application {
   std::vector<Obligation> obligations_;
 };
 
-/// How well an overload suits a call. Greater is better.
-struct Fit {
-  bool gives_expected = false;
-  bool converts_to_expected = false;
-  int exact_arguments = 0;
-  bool is_concrete = false;
-  auto operator<=>(const Fit&) const = default;
-};
-
-std::optional<Fit> try_overload(BodyContext& cx, const Target& target, const Arguments& arguments,
-                                const std::vector<TypeId>& natural, TypeId expected, Span span) {
-  const Trial trial(cx);
-  const ExprId call = apply(cx, target, arguments, expected, span);
-  if (!trial.succeeded()) {
-    return std::nullopt;
-  }
-  Fit fit{.is_concrete = target.callee.type_arguments.empty()};
-  for (size_t i = 0; i < std::min(natural.size(), target.formals.size()); ++i) {
-    fit.exact_arguments += natural[i] == cx.resolve(target.formals[i].type) ? 1 : 0;
-  }
-  if (cx.kind_of(expected) != TypeKind::Variable) {
-    fit.gives_expected = cx.inference.unify(target.result, expected);
-    fit.converts_to_expected = static_cast<bool>(try_coerce(cx, call, expected));
-  }
-  return fit;
-}
-
 }  // namespace
 
 ExprId apply(BodyContext& cx, const Target& target, const Arguments& arguments, TypeId expected, Span span) {
@@ -269,57 +242,6 @@ ExprId apply(BodyContext& cx, const Target& target, const Arguments& arguments, 
     return abandon(cx, arguments, span);
   }
   return Application(cx, target, *bound, span).check(expected, setup);
-}
-
-ExprId apply_overloads(BodyContext& cx, const std::vector<Target>& targets, const Arguments& arguments, TypeId expected,
-                       Span span) {
-  std::vector<const Target*> candidates;
-  for (const Target& target : targets) {
-    const Trial trial(cx);
-    if (Exprs setup; targets.size() == 1 || bind_arguments(cx, target, arguments, span, setup)) {
-      candidates.push_back(&target);
-    }
-  }
-  if (candidates.size() <= 1) {
-    return apply(cx, candidates.empty() ? targets[0] : *candidates[0], arguments, expected, span);
-  }
-  // A call needs no destination, and checking it once keeps nested overloaded calls from taking exponential time.
-  Arguments shared = arguments;
-  std::vector<TypeId> natural;
-  for (Argument& argument : shared) {
-    ExprId value = argument.checked;
-    if (!value && argument.spread == ast::Spread::None) {
-      const Trial trial(cx);
-      value = check_expression(cx, argument.written);
-      const bool is_final = trial.succeeded() && !cx.types.mentions(cx.tree[value].type, TypeKind::Variable);
-      argument.checked =
-          is_final && cx.tree[value].kind == ExprKind::Call && cx.inference.mark() == trial.start() ? value : ExprId();
-    }
-    natural.push_back(value ? cx.type_of(value) : TypeId());
-  }
-  std::vector<std::pair<Fit, const Target*>> fitting;
-  for (const Target* target : candidates) {
-    if (const auto fit = try_overload(cx, *target, shared, natural, expected, span)) {
-      fitting.emplace_back(*fit, target);
-    }
-  }
-  std::ranges::stable_sort(fitting, std::greater(), [](const auto& entry) { return entry.first; });
-  if (fitting.size() == 1 || (!fitting.empty() && fitting[0].first != fitting[1].first)) {
-    return apply(cx, *fitting[0].second, shared, expected, span);
-  }
-  const size_t errors = cx.context.diagnostics.error_count();
-  if (std::ranges::count(natural, sem::kError) != 0) {
-    abandon(cx, arguments, span);
-  }
-  if (errors == cx.context.diagnostics.error_count()) {
-    Diagnostic& problem = cx.context.error(
-        span, fmt::format("{} `{}` fits this call", fitting.empty() ? "no" : "more than one", targets[0].name));
-    problem.hint(fitting.empty() ? "" : "annotate the type of the result or of an argument");
-    for (const Target* target : candidates) {
-      problem.note(fmt::format("there is one of type `{}`", cx.display(signature_of(cx, *target))));
-    }
-  }
-  return cx.tree.error(span);
 }
 
 ExprId call_standard(BodyContext& cx, std::string_view module, std::string_view name, const Exprs& operands, Span span,

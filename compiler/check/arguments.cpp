@@ -89,10 +89,11 @@ class Binder {
   bool named(const Argument& argument) {
     has_named_ = true;
     const std::string_view name = argument.name.text;
-    std::vector<std::string_view> names;
-    for (size_t i = 0; i < taken_.size(); ++i) {
+    // Arguments mostly come in the order of their parameters.
+    const size_t likely = bound.empty() ? 0 : bound.back().formal + 1;
+    for (size_t step = 0; step < taken_.size(); ++step) {
+      const size_t i = (likely + step) % taken_.size();
       const Formal& formal = target_.formals[i];
-      names.push_back(formal.name);
       if (formal.kind != ParameterKind::Single || (formal.name != name && formal.alias != name)) {
         continue;
       }
@@ -104,11 +105,12 @@ class Binder {
                        : take(argument, i);
     }
     if (const auto formal = rest(ParameterKind::KeywordRest)) {
-      const bool repeated =
-          std::ranges::any_of(bound, [&](const BoundArgument& other) { return other.argument.name.text == name; });
+      const bool repeated = !extra_names_.insert(name).second;
       return repeated ? refuse(argument.name.span, fmt::format("the argument `{}` is given twice", name))
                       : take(argument, *formal);
     }
+    std::vector<std::string_view> names;
+    std::ranges::transform(target_.formals, std::back_inserter(names), &Formal::name);
     return refuse(argument.name.span, fmt::format("{} has no {} named `{}`", subject(), noun(), name),
                   did_you_mean(name, names));
   }
@@ -158,6 +160,7 @@ class Binder {
   const Target& target_;
   Exprs& setup_;
   std::vector<bool> taken_;
+  std::set<std::string_view> extra_names_;
   size_t position_ = 0;
   bool has_named_ = false;
 };

@@ -33,6 +33,13 @@ struct Obligation {
   Span span;
 };
 
+/// What trying the overloads of one call found.
+struct OverloadChoice {
+  std::vector<size_t> best;        ///< The candidates that fit best.
+  std::vector<size_t> standalone;  ///< The arguments that were checked without a destination.
+  bool has_faulty_argument = false;
+};
+
 /// The state of the check of one body.
 struct BodyContext {
   BodyContext(Context& outer, TypeScope where, FunctionId id)
@@ -58,10 +65,13 @@ struct BodyContext {
   TypeId yielded;  ///< In a generator.
   std::vector<EnclosingLoop> loops;
   bool in_const = false;
+  bool in_generator_expression = false;
   std::map<ExprId, NumberLiteral> numbers;
   std::vector<Obligation> obligations;
   /// Names and defaults of the functions and partials that immutable locals are bound to.
   std::map<LocalId, Target> known_targets;
+  /// By the call and its first candidate, and then by the types around it.
+  std::map<std::pair<Span, FunctionId>, std::map<std::vector<TypeId>, OverloadChoice>> overload_choices;
 
   TypeId resolve(TypeId type) { return inference.resolve(type); }
   TypeId type_of(ExprId id) { return resolve(tree[id].type); }
@@ -86,10 +96,13 @@ class Trial {
         inferred_(cx.inference.mark()),
         reported_(cx.context.diagnostics.size()),
         errors_(cx.context.diagnostics.error_count()),
-        obligations_(cx.obligations.size()) {}
+        obligations_(cx.obligations.size()) {
+    ++cx.context.open_trials;
+  }
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;
   ~Trial() {
+    --cx_.context.open_trials;
     cx_.inference.rollback(inferred_);
     cx_.context.diagnostics.truncate(std::max(reported_, cx_.context.settled_diagnostics));
     cx_.obligations.resize(obligations_);

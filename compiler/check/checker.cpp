@@ -6,6 +6,7 @@
 #include "compiler/check/declarations.hpp"
 #include "compiler/check/finish.hpp"
 #include "compiler/check/interactive.hpp"
+#include "compiler/check/limits.hpp"
 #include "compiler/check/scopes.hpp"
 #include "compiler/check/tasks.hpp"
 #include "compiler/check/type_names.hpp"
@@ -85,6 +86,7 @@ class Checker final : public CheckedModules {
   /// Lists the user's modules, each after those that it imports.
   void visit(ModuleId module) {
     if (program().is_own(module) && visited_.insert(module).second) {
+      const Level level(context_, {program().modules[module].file});
       if (const modules::ModuleId previous = context_.loader[context_.scopes[module].source].previous_input) {
         visit(enter_module(context_, previous));
       }
@@ -150,14 +152,9 @@ void declare_parameters(BodyContext& cx, const sem::Function& function) {
   }
 }
 
-}  // namespace
-
-sem::Body* check_body(Context& context, FunctionId id) {
+void build_body(Context& context, FunctionId id) {
   sem::Function& function = context.program.functions[id];
-  Recipe& recipe = context.recipes[id];
-  if (!recipe.build || std::exchange(recipe.started, true)) {
-    return function.body.get();
-  }
+  const Recipe& recipe = context.recipes[id];
   const size_t reported = context.diagnostics.size();
   const size_t errors = context.diagnostics.error_count();
   BodyContext cx(context, recipe.scope, id);
@@ -191,6 +188,15 @@ sem::Body* check_body(Context& context, FunctionId id) {
   if (context.diagnostics.size() != reported) {
     context.settled_diagnostics = context.diagnostics.size();
   }
+}
+
+}  // namespace
+
+sem::Body* check_body(Context& context, FunctionId id) {
+  const sem::Function& function = context.program.functions[id];
+  if (Recipe& recipe = context.recipes[id]; recipe.build && !std::exchange(recipe.started, true)) {
+    descend(context, function.span, [&] { build_body(context, id); });
+  }
   return function.body.get();
 }
 
@@ -198,7 +204,11 @@ std::unique_ptr<CheckedModules> check_modules(modules::ModuleLoader& loader,
                                               const std::vector<modules::ModuleId>& library, modules::ModuleId entry,
                                               Diagnostics& diagnostics) {
   auto checker = std::make_unique<Checker>(loader, diagnostics);
-  checker->check(library, entry);
+  try {
+    checker->check(library, entry);
+  } catch (const LimitExceeded& limit) {
+    limit.report(diagnostics);
+  }
   return checker;
 }
 

@@ -45,10 +45,12 @@ ExprId check_closure(BodyContext& cx, const ast::Expr& closure, TypeId expected)
   }
   const TypeId outer_result = std::exchange(cx.result, type.arguments.back());
   const TypeId outer_yielded = std::exchange(cx.yielded, {});
+  const bool was_in_generator_expression = std::exchange(cx.in_generator_expression, false);
   auto outer_loops = std::exchange(cx.loops, {});
   const ExprId body = check_as(cx, closure.operands[0], cx.result);
   cx.result = outer_result;
   cx.yielded = outer_yielded;
+  cx.in_generator_expression = was_in_generator_expression;
   cx.loops = std::move(outer_loops);
   return has_shape || !expected ? make_closure(cx, cx.types.intern(type), std::move(parameters), body, closure.span)
                                 : cx.tree.error(closure.span);

@@ -75,8 +75,10 @@ TypeId type_from_spread(BodyContext& cx, ExprId spread, TypeKind kind, TypeId ex
                                                                           : expected;
 }
 
-/// Checks the clauses, and then `innermost`, which runs once for each item.
-ExprId check_clauses(BodyContext& cx, std::span<const ast::Clause> clauses, const std::function<ExprId()>& innermost) {
+/// Checks the clauses, and then `innermost`, which runs once for each item. `iterable` is the first clause's, if that
+/// has been checked.
+ExprId check_clauses(BodyContext& cx, std::span<const ast::Clause> clauses, const std::function<ExprId()>& innermost,
+                     ExprId iterable = {}) {
   if (clauses.empty()) {
     return innermost();
   }
@@ -87,7 +89,7 @@ ExprId check_clauses(BodyContext& cx, std::span<const ast::Clause> clauses, cons
     assume(cx, clause.source, true);
     return cx.tree.when(condition, check_clauses(cx, clauses.subspan(1), innermost));
   }
-  const ExprId source = source_of(cx, check_expression(cx, clause.source));
+  const ExprId source = source_of(cx, iterable ? iterable : check_expression(cx, clause.source));
   const PatternId pattern = bind_loop_names(cx, clause.names, cx.type_of(source));
   return cx.tree.for_each(pattern, source, check_clauses(cx, clauses.subspan(1), innermost), cx.tree[source].span);
 }
@@ -248,15 +250,19 @@ ExprId check_comprehension(BodyContext& cx, const ast::Expr& comprehension, Type
 
 ExprId check_generator_expression(BodyContext& cx, const ast::Expr& generator, TypeId expected) {
   const TypeId item = cx.inference.fresh();
-  const TypeId outer_result = std::exchange(cx.result, sem::kUnit);
-  const TypeId outer_yielded = std::exchange(cx.yielded, {});
-  const ExprId loop = check_clauses(cx, generator.clauses, [&] {
-    const ExprId value = check_member(
-        cx, generator.operands[0], expected_argument(cx, expected_of_kind(cx, expected, TypeKind::Generator), 0), item);
-    return cx.tree.add(ExprKind::Yield, sem::kUnit, generator.span, {value});
-  });
-  cx.result = outer_result;
-  cx.yielded = outer_yielded;
+  // The first source is evaluated on the spot, so it is still part of the function around.
+  const ExprId iterable = check_expression(cx, generator.clauses[0].source);
+  const bool was_inside = std::exchange(cx.in_generator_expression, true);
+  const ExprId loop = check_clauses(
+      cx, generator.clauses,
+      [&] {
+        const ExprId value =
+            check_member(cx, generator.operands[0],
+                         expected_argument(cx, expected_of_kind(cx, expected, TypeKind::Generator), 0), item);
+        return cx.tree.add(ExprKind::Yield, sem::kUnit, generator.span, {value});
+      },
+      iterable);
+  cx.in_generator_expression = was_inside;
   Exprs setup;
   evaluate_eagerly(cx, cx.tree[loop].operands[0], setup);
   return cx.tree.valued_block(

@@ -114,6 +114,10 @@ struct Context {
   std::vector<std::function<void()>> after_declarations;
   /// Diagnostics up to here include those of a finished body, which a trial that needed it must not discard.
   size_t settled_diagnostics = 0;
+  // What limits.hpp counts.
+  size_t declaration_count = 0;
+  size_t depth = 0;
+  size_t open_trials = 0;
 
   const ast::Module& syntax(ModuleId module) const { return loader[scopes[module].source].syntax; }
   bool is_standard(ModuleId module) const { return program.modules[module].standard; }

@@ -4,6 +4,7 @@
 
 #include "compiler/check/conversions.hpp"
 #include "compiler/check/expressions.hpp"
+#include "compiler/check/limits.hpp"
 #include "compiler/check/methods.hpp"
 #include "compiler/check/narrowing.hpp"
 #include "compiler/check/patterns.hpp"
@@ -48,6 +49,7 @@ ExprId check_branches(BodyContext& cx, std::span<const ast::Branch> branches, Sp
     return branches.empty() ? ExprId() : check_block(cx, branches[0].body, span);
   }
   const ast::Branch& first = branches[0];
+  const Level level(cx.context, cx.syntax[first.condition].span);
   return check_test(
       cx, first.pattern, first.condition, true, [&] { return check_block(cx, first.body, span); },
       [&] { return check_branches(cx, branches.subspan(1), span); });
@@ -193,6 +195,9 @@ ExprId check_return(BodyContext& cx, const ast::Stmt& statement) {
 }
 
 ExprId check_yield(BodyContext& cx, const ast::Expr& yield) {
+  if (cx.in_generator_expression) {
+    return cx.refuse(yield.span, "a generator expression cannot contain `yield`", "write a generator function");
+  }
   if (!cx.yielded) {
     return cx.refuse(yield.span, "`yield` belongs in a function that returns `Generator[T]`",
                      "it must be outside any closure, generator expression or `assert ... raises` there");
@@ -210,6 +215,15 @@ ExprId propagate(BodyContext& cx, ExprId operand, Span span) {
     return type == sem::kError
                ? operand
                : cx.refuse(span, fmt::format("`?` applies to a `Result`, not to `{}`", cx.display(type)));
+  }
+  if (cx.in_generator_expression) {
+    return cx.refuse(span,
+                     "`?` cannot be used in a generator expression, which may run after the function has returned",
+                     "use a list comprehension or a `for` loop");
+  }
+  if (cx.yielded) {
+    return cx.refuse(span, "`?` cannot be used in a generator, which has no result to return",
+                     "handle both cases with `match`");
   }
   std::vector<TypeId> sides = cx.types[type].arguments;
   sides[0] = cx.inference.fresh();

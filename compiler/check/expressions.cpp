@@ -9,6 +9,7 @@
 #include "compiler/check/collections.hpp"
 #include "compiler/check/control.hpp"
 #include "compiler/check/conversions.hpp"
+#include "compiler/check/limits.hpp"
 #include "compiler/check/literals.hpp"
 #include "compiler/check/members.hpp"
 #include "compiler/check/names.hpp"
@@ -60,16 +61,7 @@ ExprId check_partial(BodyContext& cx, const ast::Expr& written, TypeId expected)
                 : cx.tree.error(written.span);
 }
 
-}  // namespace
-
-ast::ExprId ungrouped(const ast::Module& syntax, ast::ExprId written) {
-  while (syntax[written].kind == ast::ExprKind::Group) {
-    written = syntax[written].operands[0];
-  }
-  return written;
-}
-
-ExprId check_expression(BodyContext& cx, ast::ExprId id, TypeId expected) {
+ExprId check_by_kind(BodyContext& cx, ast::ExprId id, TypeId expected) {
   using Kind = ast::ExprKind;
   const ast::Expr& written = cx.syntax[id];
   const Span span = written.span;
@@ -114,6 +106,19 @@ ExprId check_expression(BodyContext& cx, ast::ExprId id, TypeId expected) {
     case Kind::Race: return check_race(cx, written, expected);
     default: return cx.tree.error(span);
   }
+}
+
+}  // namespace
+
+ast::ExprId ungrouped(const ast::Module& syntax, ast::ExprId written) {
+  while (syntax[written].kind == ast::ExprKind::Group) {
+    written = syntax[written].operands[0];
+  }
+  return written;
+}
+
+ExprId check_expression(BodyContext& cx, ast::ExprId id, TypeId expected) {
+  return descend(cx.context, cx.syntax[id].span, [&] { return check_by_kind(cx, id, expected); });
 }
 
 }  // namespace incan::check

@@ -43,7 +43,7 @@ ExprId unbuilt_source(BodyContext& cx, ExprId call) {
   const auto is = [&](std::string_view module, std::string_view name) {
     return is_standard_call(cx, call, module, name);
   };
-  if (is("std::core::list", "from_range")) {
+  if (is("std::core::list", "from_range") || is("std::core::list", "from_inclusive_range")) {
     return walk(cx, ExprKind::OverRange, item, call, operands);
   }
   if (is("std::core::list", "pairs")) {

@@ -71,9 +71,15 @@ Meaning symbol_meaning(BodyContext& cx, Symbol symbol, ast::ExprId expression) {
   return {std::move(symbol)};
 }
 
-bool starts_with_local(BodyContext& cx, ast::ExprId expression) {
+/// Each prefix of a chain of members is asked about in turn, so a very long one is not walked to its start: only some
+/// shorter prefix of it can name a declaration.
+bool is_plainly_value(BodyContext& cx, ast::ExprId expression) {
+  constexpr size_t kLongestPath = 64;
   const ast::Expr* root = &cx.syntax[expression];
-  while (root->kind == ast::ExprKind::Member || root->kind == ast::ExprKind::Index) {
+  for (size_t length = 1; root->kind == ast::ExprKind::Member || root->kind == ast::ExprKind::Index; ++length) {
+    if (length == kLongestPath) {
+      return true;
+    }
     root = &cx.syntax[root->operands[0]];
   }
   return root->kind != ast::ExprKind::Name || cx.locals.find(root->name.text);
@@ -97,7 +103,7 @@ TypeId instantiate(BodyContext& cx, DeclId decl) {
 
 Meaning meaning_of(BodyContext& cx, ast::ExprId expression) {
   const ast::Expr& written = cx.syntax[expression];
-  if (starts_with_local(cx, expression)) {
+  if (is_plainly_value(cx, expression)) {
     return {};
   }
   if (written.kind == ast::ExprKind::Name) {

@@ -162,18 +162,29 @@ ExprId identity_test(BodyContext& cx, const ast::Expr& binary) {
 
 ExprId logical(BodyContext& cx, const ast::Expr& binary) {
   const bool is_and = binary.op == Operator::And;
-  const ExprId left = check_condition(cx, binary.operands[0]);
+  // A chain is taken whole, so that what each operand shows is assumed once.
+  std::vector<const ast::Expr*> links;
+  ast::ExprId previous;
+  for (const ast::Expr* link = &binary; link->kind == binary.kind && link->op == binary.op;
+       link = &cx.syntax[previous]) {
+    links.push_back(link);
+    previous = link->operands[0];
+  }
+  ExprId chain = check_condition(cx, previous);
   const Locals::Scope scope(cx.locals);
-  assume(cx, binary.operands[0], is_and);
-  return cx.tree.add(is_and ? ExprKind::And : ExprKind::Or, sem::kBool, binary.span,
-                     {left, check_condition(cx, binary.operands[1])});
+  for (auto link = links.rbegin(); link != links.rend(); ++link) {
+    assume(cx, std::exchange(previous, (*link)->operands[1]), is_and);
+    chain = cx.tree.add(is_and ? ExprKind::And : ExprKind::Or, sem::kBool, (*link)->span,
+                        {chain, check_condition(cx, previous)});
+  }
+  return chain;
 }
 
 ExprId range(BodyContext& cx, const ast::Expr& binary) {
   const ExprId start = check_as(cx, binary.operands[0], sem::kInt);
-  ExprId stop = check_as(cx, binary.operands[1], sem::kInt);
+  const ExprId stop = check_as(cx, binary.operands[1], sem::kInt);
   if (binary.op == Operator::RangeInclusive) {
-    stop = cx.tree.primitive(ir::Op::Add, sem::kInt, binary.span, {stop, cx.tree.integer(1, binary.span)});
+    return call_standard(cx, "core.list", "from_inclusive_range", {start, stop}, binary.span);
   }
   return call_standard(cx, "core.list", "from_range", {start, stop, cx.tree.integer(1, binary.span)}, binary.span);
 }

@@ -8,12 +8,17 @@
 #include "compiler/archive/reader.hpp"
 #include "compiler/check/declarations.hpp"
 #include "compiler/check/interactive.hpp"
+#include "compiler/check/limits.hpp"
 
 namespace incan::check {
 namespace {
 
 using Kind = Symbol::Kind;
 using NamePair = std::pair<std::string_view, std::string_view>;
+
+constexpr size_t kMostOverloads = 1000;
+/// A suggestion looks at every name, and few read past this many errors.
+constexpr size_t kMostErrorsWithSuggestions = 100;
 
 constexpr NamePair kPrelude[] = {
     {"Error", "core.prelude"},
@@ -80,6 +85,7 @@ bool is_std(const ast::Import& import) {
 
 Binding* bind(Context& context, ModuleId module, ast::Name name, bool exported, bool overloads = false) {
   check_bindable(context, module, name);
+  count_declaration(context, name.span);
   auto [entry, added] = context.scopes[module].names.try_emplace(name.text, Binding{name, exported});
   Binding& binding = entry->second;
   if (added || (overloads && !binding.functions.empty())) {
@@ -204,10 +210,7 @@ Symbol resolve_import(Context& context, ModuleId module, const ast::Import& impo
                             : lookup_export(context, enter_module(context, holder), path.back(), Code::Import);
 }
 
-Symbol resolve(Context& context, ModuleId module, Binding& binding) {
-  if (binding.symbol.kind != Kind::Missing) {
-    return binding.symbol;
-  }
+Symbol declare(Context& context, ModuleId module, Binding& binding) {
   if (binding.resolving) {
     context.diagnostics.report(binding.import != nullptr ? Code::Import : Code::Type, binding.name.span,
                                fmt::format("`{}` is defined in terms of itself", binding.name.text));
@@ -233,6 +236,12 @@ Symbol resolve(Context& context, ModuleId module, Binding& binding) {
     binding.symbol = std::move(symbol);
   }
   return binding.symbol;
+}
+
+Symbol resolve(Context& context, ModuleId module, Binding& binding) {
+  return binding.symbol.kind != Kind::Missing
+             ? binding.symbol
+             : descend(context, binding.name.span, [&] { return declare(context, module, binding); });
 }
 
 bool declares(const ast::Declarations& declarations, std::string_view name) {
@@ -312,6 +321,10 @@ ModuleId enter_module(Context& context, modules::ModuleId source) {
   }
   for (const ast::Function& function : declarations.functions) {
     if (Binding* binding = bind(context, module, function.name, function.is_public, true)) {
+      if (binding->functions.size() == kMostOverloads) {
+        throw LimitExceeded(fmt::format("`{}` has more than {} overloads", function.name.text, kMostOverloads),
+                            "give some of them other names, or use a trait", function.name.span);
+      }
       binding->functions.push_back(&function);
     }
   }
@@ -476,7 +489,7 @@ void report_unknown(Context& context, ModuleId module, ast::Name name, std::stri
       habit != std::end(kPythonNames)) {
     hint = habit->second;
   }
-  if (hint.empty()) {
+  if (hint.empty() && context.diagnostics.error_count() < kMostErrorsWithSuggestions) {
     for (const auto& entry : context.scopes[module].names) {
       others.push_back(entry.first);
     }

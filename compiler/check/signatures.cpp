@@ -4,6 +4,7 @@
 
 #include "compiler/check/conversions.hpp"
 #include "compiler/check/declarations.hpp"
+#include "compiler/check/limits.hpp"
 #include "compiler/check/provider_operations.hpp"
 #include "compiler/check/scopes.hpp"
 #include "compiler/check/statements.hpp"
@@ -133,6 +134,7 @@ std::vector<ParamId> declare_type_params(Context& context, TypeScope& scope,
                                          const std::vector<ast::TypeParam>& syntax) {
   std::vector<ParamId> params;
   for (const ast::TypeParam& written : syntax) {
+    limit_members(syntax.size(), "type parameters", written.name.span);
     check_bindable(context, scope.module, written.name);
     if (std::ranges::any_of(params, [&](ParamId id) { return context.program.params[id].name == written.name.text; })) {
       context.error(written.name.span, fmt::format("the type parameter `{}` is declared twice", written.name.text));
@@ -168,6 +170,7 @@ FunctionId declare_thunk(Context& context, const TypeScope& scope, ast::Name nam
 FunctionId declare_function(Context& context, TypeScope scope, const ast::Function& syntax, DeclId owner) {
   sem::Program& program = context.program;
   const ast::Module& module = context.syntax(scope.module);
+  limit_members(syntax.parameters.size(), "parameters", syntax.name.span);
   const FunctionId id = context.add_function(
       {syntax.name.text, sem::FunctionKind::Free, scope.module, owner, syntax.name.span, syntax.is_public}, {});
   sem::Function& function = program.functions[id];

@@ -3,13 +3,18 @@
 #include <algorithm>
 
 #include "compiler/check/declarations.hpp"
+#include "compiler/check/limits.hpp"
 #include "compiler/check/scopes.hpp"
 #include "compiler/check/type_names.hpp"
+#include "compiler/checked/traits.hpp"
 
 namespace incan::check {
 namespace {
 
 using sem::DeclKind;
+
+/// Each class has its own copy of all that it inherits.
+constexpr size_t kMostAncestors = 200;
 
 std::optional<sem::Derive> derive_named(std::string_view name) {
   const auto* found = std::ranges::find(sem::kDeriveNames, name);
@@ -77,6 +82,10 @@ class TypeDeclarer {
             .hint("hold a value of it in a field instead");
       } else if (parent.kind == Symbol::Kind::Decl && program_.decls[parent.decl].kind == DeclKind::Class) {
         if (std::ranges::none_of(layers, [&](const Layer& layer) { return layer.scope.owner == parent.decl; })) {
+          if (layers.size() > kMostAncestors) {
+            throw LimitExceeded(fmt::format("`{}` has more than {} ancestors", decl_.name, kMostAncestors),
+                                "hold a value of one of them in a field instead", decl_.span);
+          }
           decl_.parent = layers.size() == 1 ? parent.decl : decl_.parent;
           layers.push_back({*context_.decl_sources[parent.decl].syntax,
                             {program_.decls[parent.decl].module, parent.decl, own.scope.self, own.scope.params}});
@@ -101,13 +110,24 @@ class TypeDeclarer {
   }
 
   bool leads_back(DeclId trait) const {
-    return trait == id_ || std::ranges::any_of(program_.decls[trait].adoptions, [&](const sem::Adoption& adoption) {
-             return leads_back(DeclId(program_.types[adoption.trait].index));
-           });
+    std::set<DeclId> seen{trait};
+    for (std::vector<DeclId> pending{trait}; !pending.empty();) {
+      const sem::Decl& next = program_.decls[pending.back()];
+      pending.pop_back();
+      for (const sem::Adoption& adoption : next.adoptions) {
+        const DeclId supertrait(program_.types[adoption.trait].index);
+        if (seen.insert(supertrait).second) {
+          pending.push_back(supertrait);
+        }
+      }
+      sem::limit_traits(seen.size(), decl_.span);
+    }
+    return seen.contains(id_);
   }
 
   void adopt(const Layer& layer) {
     std::vector<TypeId> named;
+    sem::limit_traits(layer.syntax.adoptions.size(), decl_.span);
     for (const ast::TypeId written : layer.syntax.adoptions) {
       const TypeId trait = resolve_trait(context_, layer.scope, written, param_types(program_, decl_.type_params));
       const Span span = context_.syntax(layer.scope.module)[written].span;
@@ -123,13 +143,17 @@ class TypeDeclarer {
   }
 
   void add_field(sem::Field field, DeclId declarer) {
-    for (const sem::Field& other : decl_.fields) {
-      if (other.name == field.name || other.alias == field.name ||
-          (field.alias && (field.alias == other.alias || field.alias == other.name))) {
+    limit_members(decl_.fields.size() + 1, "fields", decl_.span);
+    const std::string names[] = {std::string(field.name), field.alias.value_or(std::string(field.name))};
+    for (const std::string& name : names) {
+      if (const auto other = field_names_.find(name); other != field_names_.end()) {
         context_.error(field.span, fmt::format("the field `{}` shares a name or alias with another", field.name))
-            .relate(other.span, "the other field");
+            .relate(other->second, "the other field");
         return;
       }
+    }
+    for (const std::string& name : names) {
+      field_names_[name] = field.span;
     }
     decl_.fields.push_back(std::move(field));
     source_.field_declarers.push_back(declarer);
@@ -260,6 +284,7 @@ class TypeDeclarer {
       if (written.is_property && std::ranges::count(decl_.fields, written.name.text, &sem::Field::name) != 0) {
         context_.error(written.name.span, fmt::format("the property `{}` has the name of a field", written.name.text));
       }
+      limit_members(decl_.methods.size() + 1, "methods", decl_.span);
       const FunctionId method = declare_function(context_, layer.scope, written, id_);
       auto decorators = user_decorators(context_, layer.scope.module, written);
       decl_.methods.push_back(decorators.empty() ? method : decorate_method(context_, method, std::move(decorators)));
@@ -338,6 +363,7 @@ class TypeDeclarer {
   DeclId id_;
   sem::Decl& decl_;
   DeclSource& source_;
+  std::map<std::string, Span> field_names_;  ///< Aliases too.
   std::set<std::string> former_names_;
 };
 
@@ -380,9 +406,9 @@ void declare_type(Context& context, ModuleId module, const ast::TypeDecl& syntax
     decl.capability = context.is_standard(module) ? derive_named(decl.name) : std::nullopt;
   }
   // An alias that mentions this type may be mentioned by its members without containing itself.
-  const auto expanding = std::exchange(context.expanding_aliases, {});
+  auto expanding = std::exchange(context.expanding_aliases, {});
   TypeDeclarer(context, id).declare({syntax, scope});
-  context.expanding_aliases = expanding;
+  context.expanding_aliases = std::move(expanding);
 }
 
 }  // namespace incan::check

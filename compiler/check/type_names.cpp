@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "compiler/check/limits.hpp"
 #include "compiler/check/scopes.hpp"
 
 namespace incan::check {
@@ -99,7 +100,10 @@ class TypeResolver {
         site_(site) {}
 
   TypeId resolve(ast::TypeId id) {
-    const ast::Type& written = syntax_[id];
+    return descend(context_, syntax_[id].span, [&] { return by_kind(syntax_[id]); });
+  }
+
+  TypeId by_kind(const ast::Type& written) {
     switch (written.kind) {
       case ast::TypeKind::Error: return kError;
       case ast::TypeKind::Named: return stand_in(named(written), written.span);

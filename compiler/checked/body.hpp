@@ -72,7 +72,7 @@ enum class ExprKind : uint8_t {
   Fail,  ///< With message a.
 
   // The sources of a For; each has the type of its items.
-  OverRange,      ///< From a up to b, in steps of c.
+  OverRange,      ///< From a up to b, in steps of c; without c, up to and including b.
   OverElements,   ///< Of list or bytes a.
   OverKeys,       ///< Of dict or set a.
   OverValues,     ///< Of dict a.

@@ -24,7 +24,9 @@ bool holds_cell(const Program& program, TypeId type) {
   for (std::vector<TypeId> pending{type}; !pending.empty();) {
     const TypeId next = pending.back();
     pending.pop_back();
-    if (!program.types.mentions(next, TypeKind::Nominal) || !seen.insert(next).second) continue;
+    if (!program.types.mentions(next, TypeKind::Nominal) || program.without_cells.contains(next) ||
+        !seen.insert(next).second)
+      continue;
     if (is_cell(program, next)) return true;
     const Type& shape = program.types[next];
     pending.insert(pending.end(), shape.arguments.begin(), shape.arguments.end());
@@ -34,6 +36,7 @@ bool holds_cell(const Program& program, TypeId type) {
       pending.insert(pending.end(), variant.payload.begin(), variant.payload.end());
     }
   }
+  program.without_cells.merge(seen);
   return false;
 }
 

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "compiler/checked/body.hpp"
@@ -168,6 +169,7 @@ struct Program {
   std::vector<std::string_view> required_fields;
   /// The statics and decorated functions of the user's modules: dependencies first, then in order of declaration.
   std::vector<GlobalId> initialization;
+  mutable std::set<TypeId> without_cells;  ///< What `holds_cell` has searched in vain.
   bool has_provider_operations = false;
   bool has_hosts = true;  ///< A native program has none, and runs the bodies of its provider operations.
   FunctionId main;        ///< Of the entry module, if it has one.

@@ -1,16 +1,28 @@
 #include "compiler/checked/traits.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <set>
+
+#include "compiler/diagnostics/limit.hpp"
 
 namespace incan::sem {
 namespace {
 
-/// Supertraits first, each once.
-void collect(Program& program, TypeId self, TypeId trait, std::vector<TypeId>& all) {
-  if (std::ranges::count(all, trait) != 0) {
+constexpr size_t kMostTraits = 1000;
+
+struct Lineage {
+  std::set<TypeId> seen;
+  std::vector<TypeId> ordered;  ///< Supertraits first.
+};
+
+void collect(Program& program, TypeId self, TypeId trait, Lineage& all) {
+  if (!all.seen.insert(trait).second) {
     return;
   }
   const Decl& decl = program.decl_of(trait);
+  limit_traits(all.seen.size(), decl.span);
   std::vector<ParamId> params = decl.type_params;
   std::vector<TypeId> arguments = program.types[trait].arguments;
   params.push_back(decl.self_param);
@@ -18,7 +30,7 @@ void collect(Program& program, TypeId self, TypeId trait, std::vector<TypeId>& a
   for (auto adoption = decl.adoptions.rbegin(); adoption != decl.adoptions.rend(); ++adoption) {
     collect(program, self, program.types.substitute(adoption->trait, params, arguments), all);
   }
-  all.push_back(trait);
+  all.ordered.push_back(trait);
 }
 
 std::vector<TypeId> direct_traits(Program& program, TypeId type) {
@@ -66,12 +78,19 @@ bool same_signature(Program& program, const Callee& a, const Callee& b) {
 
 }  // namespace
 
+void limit_traits(size_t count, Span span) {
+  if (count > kMostTraits) {
+    throw LimitExceeded(fmt::format("a type has more than {} traits, counting their supertraits", kMostTraits), {},
+                        span);
+  }
+}
+
 std::vector<TypeId> traits_of(Program& program, TypeId type) {
   const std::vector<TypeId> direct = direct_traits(program, type);
-  std::vector<TypeId> all;
+  Lineage all;
   std::for_each(direct.rbegin(), direct.rend(), [&](TypeId trait) { collect(program, type, trait, all); });
-  std::ranges::reverse(all);
-  return all;
+  std::ranges::reverse(all.ordered);
+  return std::move(all.ordered);
 }
 
 std::vector<Callee> methods_named(Program& program, TypeId type, std::string_view name) {
@@ -82,10 +101,10 @@ std::vector<Callee> methods_named(Program& program, TypeId type, std::string_vie
   if (!found.empty()) {
     return found;
   }
-  std::vector<TypeId> shadowed;
+  Lineage shadowed;
   for (const TypeId trait : traits_of(program, type)) {
     const std::vector<Callee> declared = declared_in(program, type, trait, name);
-    if (!declared.empty() && std::ranges::count(shadowed, trait) == 0) {
+    if (!declared.empty() && !shadowed.seen.contains(trait)) {
       found.insert(found.end(), declared.begin(), declared.end());
       collect(program, type, trait, shadowed);
     }
@@ -132,11 +151,10 @@ std::optional<Callee> implementation_of(Program& program, const Callee& callee) 
     return std::ranges::max(own, {}, rank);
   }
   for (const TypeId adopted : traits_of(program, self)) {
-    std::vector<TypeId> lineage;
-    collect(program, self, adopted, lineage);
+    Lineage lineage;
     for (const Callee& candidate : candidates(adopted)) {
-      if (std::ranges::count(lineage, trait) != 0 ||
-          (function.is_abstract && same_signature(program, candidate, callee))) {
+      collect(program, self, adopted, lineage);
+      if (lineage.seen.contains(trait) || (function.is_abstract && same_signature(program, candidate, callee))) {
         return candidate;
       }
     }

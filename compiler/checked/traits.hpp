@@ -17,4 +17,7 @@ std::vector<Callee> methods_named(Program& program, TypeId type, std::string_vie
 /// nearest default. Nothing if the type has neither. Any other callee is its own implementation.
 std::optional<Callee> implementation_of(Program& program, const Callee& callee);
 
+/// Throws if one type may not have that many traits, their supertraits included.
+void limit_traits(size_t count, Span span);
+
 }  // namespace incan::sem

@@ -1,8 +1,30 @@
 #include "compiler/checked/types.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "compiler/diagnostics/limit.hpp"
+
 namespace incan::sem {
+namespace {
+
+// Every stage walks types as trees, and relies on these to bound that.
+constexpr uint32_t kMostParts = 10'000;
+constexpr uint32_t kDeepest = 1000;
+
+bool is_deeper(const Types& types, const Type& type, uint32_t levels) {
+  return levels == 0 || std::ranges::any_of(type.arguments, [&](TypeId part) {
+           return types.weight(part) >= levels && is_deeper(types, types[part], levels - 1);
+         });
+}
+
+[[noreturn]] void refuse(const std::string& fault) {
+  throw LimitExceeded("a type needed here " + fault,
+                      "use a model for a part of it, or check for generic code that uses itself with a larger type");
+}
+
+}  // namespace
 
 Types::Types() {
   for (uint32_t index = 0; index <= kStr.index; ++index) {
@@ -16,16 +38,21 @@ Types::Types() {
 }
 
 TypeId Types::intern(const Type& type) {
-  const auto [known, added] = ids_.try_emplace(type, entries_.size());
-  if (added) {
-    Entry entry{&known->first, type.kind, bit_of(type.kind)};
-    for (const TypeId argument : type.arguments) {
-      entry.kinds |= kinds_in(argument);
-      entry.weight = static_cast<uint32_t>(std::min<uint64_t>(uint64_t{entry.weight} + weight(argument), UINT32_MAX));
-    }
-    entries_.push_back(entry);
+  const auto known = ids_.lower_bound(type);
+  if (known != ids_.end() && known->first == type) {
+    return known->second;
   }
-  return known->second;
+  Entry entry{.kind = type.kind, .kinds = bit_of(type.kind)};
+  for (const TypeId argument : type.arguments) {
+    entry.kinds |= kinds_in(argument);
+    entry.weight += weight(argument);
+    if (entry.weight > kMostParts) refuse(fmt::format("has more than {} parts", kMostParts));
+  }
+  if (is_deeper(*this, type, kDeepest)) refuse(fmt::format("is nested more than {} levels deep", kDeepest));
+  const TypeId id(entries_.size());
+  entry.type = &ids_.emplace_hint(known, type, id)->first;
+  entries_.push_back(entry);
+  return id;
 }
 
 TypeId Types::function(std::vector<TypeId> parameters, TypeId result) {

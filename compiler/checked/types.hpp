@@ -78,6 +78,7 @@ class Types {
   Types(Types&&) = default;
   Types& operator=(Types&&) = default;
 
+  /// Throws LimitExceeded for a type that is too large.
   TypeId intern(const Type& type);
   TypeId make(TypeKind kind, std::vector<TypeId> arguments) { return intern({kind, 0, std::move(arguments)}); }
   TypeId nominal(DeclId decl, std::vector<TypeId> arguments = {}) {
@@ -97,7 +98,7 @@ class Types {
   bool mentions(TypeId id, TypeKind kind) const { return (kinds_in(id) & bit_of(kind)) != 0; }
   /// The `bit_of` each kind that occurs in it.
   uint32_t kinds_in(TypeId id) const { return entries_[id.index].kinds; }
-  /// The number of nodes in the type written out in full, saturating.
+  /// The number of nodes in the type written out in full.
   uint32_t weight(TypeId id) const { return entries_[id.index].weight; }
 
   TypeId with_arguments(TypeId id, std::vector<TypeId> arguments);

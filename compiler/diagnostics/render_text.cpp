@@ -18,6 +18,10 @@ constexpr std::string_view kBold = "1";
 /// How many bytes of a long line are shown before a span's start, and after it.
 constexpr size_t kContext = 120;
 constexpr size_t kProseWidth = 100;
+// Generated source can draw messages of any length and number. JSON has them all.
+constexpr size_t kLongestMessage = 2000;
+constexpr size_t kMostNotes = 20;
+constexpr size_t kMostShown = 100;
 
 struct Printable {
   std::string text;
@@ -49,6 +53,12 @@ size_t scalar_boundary(std::string_view line, size_t at) {
   return at;
 }
 
+std::string abridged(std::string_view text) {
+  if (text.size() <= kLongestMessage) return std::string(text);
+  return fmt::format("{}...{}", text.substr(0, scalar_boundary(text, kContext)),
+                     text.substr(scalar_boundary(text, text.size() - kContext)));
+}
+
 class TextRenderer {
  public:
   TextRenderer(const SourceMap& sources, Colour colour) : sources_(sources), colour_(colour) {}
@@ -59,15 +69,18 @@ class TextRenderer {
     gutter_ = line_number_width(diagnostic.span);
     for (const RelatedSpan& related : diagnostic.related) gutter_ = std::max(gutter_, line_number_width(related.span));
 
-    std::string out = heading(style, fmt::format("{}[{}]", entry.severity, entry.code), diagnostic.message);
+    std::string out = heading(style, fmt::format("{}[{}]", entry.severity, entry.code), abridged(diagnostic.message));
     const bool is_mismatch = !diagnostic.expected.empty() && !diagnostic.actual.empty() &&
                              diagnostic.message.find(diagnostic.expected) == std::string::npos;
     const std::string label =
         is_mismatch ? fmt::format("expected `{}`, found `{}`", diagnostic.expected, diagnostic.actual) : "";
     out += excerpt(diagnostic.span, style, '^', label);
     for (const RelatedSpan& related : diagnostic.related) out += excerpt(related.span, kBlue, '-', related.label);
-    for (const std::string& note : diagnostic.notes) out += footnote(kBold, "note", note);
-    for (const std::string& hint : diagnostic.hints) out += footnote(kCyan, "hint", hint);
+    const size_t notes = std::min(diagnostic.notes.size(), kMostNotes);
+    for (size_t i = 0; i < notes; ++i) out += footnote(kBold, "note", abridged(diagnostic.notes[i]));
+    if (notes < diagnostic.notes.size())
+      out += footnote(kBold, "note", fmt::format("and {} more", diagnostic.notes.size() - notes));
+    for (const std::string& hint : diagnostic.hints) out += footnote(kCyan, "hint", abridged(hint));
     return out;
   }
 
@@ -153,12 +166,18 @@ std::string render_text(const Diagnostics& diagnostics, const SourceMap& sources
   TextRenderer renderer(sources, colour);
   std::string out;
   size_t errors = 0;
+  size_t warnings = 0;
   for (const Diagnostic& diagnostic : diagnostics.sorted()) {
+    // One more than that, for the parser's word that it stopped.
+    if ((diagnostic.is_error() ? errors : warnings)++ > kMostShown) continue;
     if (!out.empty()) out += '\n';
     out += renderer.render(diagnostic);
-    if (diagnostic.is_error()) ++errors;
   }
-  if (errors > 1) out += '\n' + renderer.heading(kRed, "error", fmt::format("found {} errors", errors));
+  const auto total = [](size_t count, std::string_view noun) {
+    return fmt::format("found {} {}{}", count, noun, count > kMostShown + 1 ? "; only the first are shown" : "");
+  };
+  if (warnings > kMostShown + 1) out += '\n' + renderer.heading(kYellow, "warning", total(warnings, "warnings"));
+  if (errors > 1) out += '\n' + renderer.heading(kRed, "error", total(errors, "errors"));
   return out;
 }
 

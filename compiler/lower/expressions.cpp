@@ -48,7 +48,32 @@ void lower_logic(Frame& frame, const sem::Expr& expr, Destination destination) {
     branch(frame, expr.operands[0], decided, rest);
 }
 
+/// The `If` that is the whole of this one's `else`, if there is one.
+const sem::Expr* next_branch(const Frame& frame, const sem::Expr& expr) {
+  const bool has_else = expr.operands.size() > 2 && expr.operands[2];
+  return has_else && frame[expr.operands[2]].kind == ExprKind::If ? &frame[expr.operands[2]] : nullptr;
+}
+
+/// Tests that leave one block, where nesting would be too deep for rustc and for passes that look into every `else`.
+void lower_flat_branches(Frame& frame, std::span<const sem::Expr* const> branches, Destination destination) {
+  frame.build.block([&](uint32_t done) {
+    for (const sem::Expr* each : branches) {
+      auto taken = [&] {
+        lower_into(frame, each->operands[1], destination);
+        frame.build.break_out(done);
+      };
+      if (frame.build.reachable()) branch(frame, each->operands[0], taken, [] {});
+    }
+    const std::vector<sem::ExprId>& last = branches.back()->operands;
+    if (last.size() > 2 && last[2]) lower_into(frame, last[2], destination);
+  });
+}
+
 void lower_if(Frame& frame, const sem::Expr& expr, Destination destination) {
+  constexpr size_t kMostNestedBranches = 32;
+  std::vector<const sem::Expr*> branches;
+  for (const sem::Expr* each = &expr; each; each = next_branch(frame, *each)) branches.push_back(each);
+  if (branches.size() > kMostNestedBranches) return lower_flat_branches(frame, branches, destination);
   auto arm = [&](size_t operand) {
     if (operand < expr.operands.size() && expr.operands[operand])
       lower_into(frame, expr.operands[operand], destination);

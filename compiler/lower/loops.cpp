@@ -21,6 +21,7 @@ struct Cursor {
   ir::Operand start = ir::int_constant(0);
   ir::Operand stop;
   ir::Operand step = ir::int_constant(1);
+  ir::LocalId shift;  ///< What a range's numbers exceed its counter by, if they can.
   /// Whether the loop is a ForRange over these bounds, with `at` as its counter.
   bool drives = false;
   ir::LocalId at;
@@ -71,10 +72,42 @@ class ForLowering {
     }
     cursor.start = bounds[0];
     cursor.stop = bounds[1];
-    cursor.step = bounds[2];
+    if (bounds.size() == 2)
+      include_stop(cursor);
+    else
+      cursor.step = bounds[2];
     cursor.drives = is_first;
     // An empty loop, for its check of the step.
     if (!is_first) build_.for_range(cursor.start, cursor.start, cursor.step, [](ir::LocalId, uint32_t) {});
+  }
+
+  /// No `int` lies past the largest, so a range that includes it counts from one lower. The range of every `int`
+  /// cannot, and lacks its last number, which no run lasts long enough to reach.
+  void include_stop(Cursor& cursor) {
+    const auto* known = std::get_if<ir::Constant>(&cursor.stop);
+    if (known && std::get<Int128>(known->value) < INT64_MAX) {
+      cursor.stop = ir::int_constant(static_cast<int64_t>(std::get<Int128>(known->value) + 1));
+      return;
+    }
+    const ir::LocalId start = build_.copy(sem::kInt, cursor.start);
+    const ir::LocalId stop = build_.copy(sem::kInt, cursor.stop);
+    const auto exceeds = [&](ir::Operand a, ir::Operand b) {
+      return ir::read(build_.compute(Op::Greater, sem::kBool, {std::move(a), std::move(b)}));
+    };
+    const auto add = [&](ir::LocalId number, int64_t amount) {
+      build_.emit(Op::Add, ir::place_of(number), {ir::read(number), ir::int_constant(amount)});
+    };
+    cursor.shift = build_.copy(sem::kInt, ir::int_constant(0));
+    build_.if_else(
+        exceeds(ir::int_constant(INT64_MAX), ir::read(stop)), [&] { add(stop, 1); },
+        [&] {
+          build_.if_then(exceeds(ir::read(start), ir::int_constant(INT64_MIN)), [&] {
+            add(start, -1);
+            add(cursor.shift, 1);
+          });
+        });
+    cursor.start = ir::read(start);
+    cursor.stop = ir::read(stop);
   }
 
   void open_collection(Cursor& cursor, bool viewed, bool is_first) {
@@ -111,7 +144,11 @@ class ForLowering {
     TypeId type = cursor.source->type;
     build_.span = cursor.source->span;
     switch (cursor.source->kind) {
-      case ExprKind::OverRange: return {type, ir::place_of(cursor.drives ? cursor.at : pull_number(cursor))};
+      case ExprKind::OverRange: {
+        ir::LocalId number = cursor.drives ? cursor.at : pull_number(cursor);
+        if (cursor.shift) number = build_.compute(Op::Add, type, {ir::read(number), ir::read(cursor.shift)});
+        return {type, ir::place_of(number)};
+      }
       case ExprKind::OverScalars: return {type, ir::place_of(pull_scalar(cursor))};
       case ExprKind::OverGenerator:
         return {type, ir::place_of(build_.next(ir::read(cursor.collection), type, [&] { leave(); }))};

@@ -17,6 +17,8 @@ namespace {
 
 namespace fs = std::filesystem;
 
+constexpr size_t kMostManifestBytes = size_t{1} << 20;
+
 /// In its shortest spelling, with no final slash.
 std::string tidy(const fs::path& path) {
   fs::path normal = path.lexically_normal();
@@ -43,6 +45,11 @@ class ManifestReader {
       : manifest_(manifest), sources_(sources), file_(file), diagnostics_(diagnostics) {}
 
   void read() {
+    // toml++ limits brackets, but recurses once for each part of a dotted key.
+    if (sources_[file_].text.size() > kMostManifestBytes) {
+      report({{1, 1}, {1, 1}, {}}, fmt::format("the manifest is larger than {} MiB", kMostManifestBytes >> 20));
+      return;
+    }
     toml::table document;
     try {
       document = toml::parse(sources_[file_].text);

@@ -12,7 +12,6 @@ namespace {
 
 using sem::TypeKind;
 
-constexpr uint32_t kLargestType = 10000;
 constexpr size_t kDeepestReveal = 1000;
 
 /// Tells apart types of one name from different modules, and does not depend on the order of a union's members.
@@ -35,13 +34,11 @@ std::string qualified_name(const sem::Program& program, TypeId type) {
 TypeId GroundTypes::revealed(TypeId type) {
   sem::Types& types = program_.types;
   if (types.mentions(type, TypeKind::Error)) throw BrokenLibrary();
-  if (types.weight(type) > kLargestType) {
-    throw LimitExceeded(fmt::format("a type needed here has more than {} parts", kLargestType));
-  }
   if (!types.mentions(type, TypeKind::Opaque)) return type;
   if (const auto known = revealed_.find(type); known != revealed_.end()) return known->second;
   if (++reveal_depth_ > kDeepestReveal) {
-    throw LimitExceeded(fmt::format("the type behind `{}` contains itself", program_.display(type)));
+    throw LimitExceeded(fmt::format("the type behind `{}` contains itself", program_.display(type)),
+                        "return a value of a type that does not hold the function's own result");
   }
   sem::Type shape = types[type];
   for (TypeId& argument : shape.arguments) argument = revealed(argument);
@@ -126,12 +123,12 @@ TypeId GroundTypes::mapped(TypeId type) const {
   return program_.types.kind(type) == TypeKind::Dict ? program_.types.argument(type, 1) : sem::kUnit;
 }
 
-bool GroundTypes::holds(TypeId type, const std::function<bool(TypeId)>& test) {
+bool GroundTypes::holds(TypeId type, const std::function<bool(TypeId)>& test, std::set<TypeId>* cleared) {
   std::set<TypeId> seen;
   for (TypeList pending{type}; !pending.empty();) {
     const TypeId next = pending.back();
     pending.pop_back();
-    if (!seen.insert(next).second) continue;
+    if ((cleared != nullptr && cleared->contains(next)) || !seen.insert(next).second) continue;
     if (test(next)) return true;
     const sem::Type& shape = program_.types[next];
     if (shape.kind == TypeKind::List || shape.kind == TypeKind::Set || shape.kind == TypeKind::Dict) {
@@ -139,6 +136,7 @@ bool GroundTypes::holds(TypeId type, const std::function<bool(TypeId)>& test) {
     }
     for (const TypeList& fields : variants(next)) pending.insert(pending.end(), fields.begin(), fields.end());
   }
+  if (cleared != nullptr) cleared->merge(seen);
   return false;
 }
 

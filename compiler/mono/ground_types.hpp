@@ -2,19 +2,15 @@
 
 #include <functional>
 #include <map>
-#include <stdexcept>
+#include <set>
 
 #include "compiler/checked/library.hpp"
+#include "compiler/diagnostics/limit.hpp"
 
 namespace incan::mono {
 
 using sem::TypeId;
 using TypeList = std::vector<TypeId>;
-
-/// Types grow without end, or too far.
-struct LimitExceeded : std::runtime_error {
-  using runtime_error::runtime_error;
-};
 
 /// A part of the standard library failed its check, which has been reported.
 struct BrokenLibrary : std::exception {};
@@ -40,8 +36,9 @@ class GroundTypes {
   /// Of a dict, or unit for a set.
   TypeId mapped(TypeId type) const;
 
-  /// Whether a value of the type is, or has anywhere inside it, a value whose type passes the test.
-  bool holds(TypeId type, const std::function<bool(TypeId)>& test);
+  /// Whether a value of the type is, or has anywhere inside it, a value whose type passes the test. `cleared` keeps
+  /// the types that do not, from one search with this test to the next.
+  bool holds(TypeId type, const std::function<bool(TypeId)>& test, std::set<TypeId>* cleared = nullptr);
 
  private:
   TypeId behind(const sem::Type& opaque);

@@ -31,12 +31,17 @@ class InitializationOrder {
   void search(ir::FunctionId function) {
     if (searched_[function.index]) return;
     searched_[function.index] = true;
+    // Followed after the walk, so that the depth of a chain and that of its bodies do not multiply on the stack.
+    std::vector<ir::FunctionId> called;
+    std::vector<ir::StaticId> read;
     ir::for_each_statement(program_.functions[function].body.statements, [&](const ir::Statement& statement) {
-      if (ir::names_function(statement.op)) search(ir::FunctionId(statement.index));
-      ir::for_each_place(statement, [&](const ir::Place& read) {
-        if (read.global) place(read.global);
+      if (ir::names_function(statement.op)) called.emplace_back(statement.index);
+      ir::for_each_place(statement, [&](const ir::Place& place) {
+        if (place.global) read.push_back(place.global);
       });
     });
+    for (const ir::StaticId id : read) place(id);
+    for (const ir::FunctionId id : called) search(id);
   }
 
   const ir::Program& program_;
@@ -75,6 +80,12 @@ Instances reached_by(sem::Library& library, Worklist& worklist, const Roots& roo
   instances.functions = worklist.origins();
   instances.functions.resize(instances.program.functions.size());
   instances.globals = worklist.static_origins();
+  for (size_t index = 0; index < instances.globals.size(); ++index) {
+    // A traceback shows the user's initialisers, unlike other functions that the checker made.
+    const ir::FunctionId initializer = instances.program.statics[ir::StaticId(index)].initializer;
+    if (initializer && program.is_own(program.globals[instances.globals[index]].module))
+      instances.program.functions[initializer].body.hidden = false;
+  }
   const std::set<sem::GlobalId> present(instances.globals.begin(), instances.globals.end());
   for (const sem::GlobalId global : program.initialization) {
     if (present.contains(global)) instances.program.initialization.push_back(worklist.request(global));
@@ -103,8 +114,7 @@ std::optional<Instances> run_worklist(sem::Library& library, const Roots& roots,
     reached.program.initialization = InitializationOrder(reached.program, reached.program.initialization).take();
     return reached;
   } catch (const LimitExceeded& limit) {
-    worklist.report(Code::Type, limit.what(),
-                    "check for a generic function or type that uses itself with a larger type");
+    worklist.report(Code::Type, limit.what(), limit.hint);
   } catch (const BrokenLibrary&) {
     return std::nullopt;
   }

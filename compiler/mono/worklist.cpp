@@ -12,6 +12,7 @@ namespace incan::mono {
 namespace {
 
 constexpr uint32_t kDeepestInstantiation = 128;
+constexpr size_t kMostInstances = 100'000;
 
 std::string applied(const sem::Program& program, std::string_view name, std::span<const TypeId> arguments) {
   std::string text(name);
@@ -45,9 +46,15 @@ ir::FunctionId Worklist::request(const sem::Callee& callee, Origin origin) {
   if (weight > origin.heaviest) {
     origin.heaviest = weight;
     if (++origin.growths > kDeepestInstantiation) {
-      throw LimitExceeded(fmt::format(
-          "generic functions are instantiated more than {} deep here, with ever larger types", kDeepestInstantiation));
+      throw LimitExceeded(
+          fmt::format("generic functions are instantiated more than {} deep here, with ever larger types",
+                      kDeepestInstantiation),
+          "check for a generic function that calls itself with a larger type");
     }
+  }
+  if (weight > 0 && ++generic_instance_count_ > kMostInstances) {
+    throw LimitExceeded(fmt::format("the program needs more than {} instances of generic functions", kMostInstances),
+                        "check for generic functions that call one another with ever new types");
   }
   const ir::FunctionId id = add_function(identity_of(target));
   origins_.resize(id.index + 1);
@@ -79,8 +86,9 @@ ir::StaticId Worklist::request(sem::GlobalId global) {
 bool Worklist::holds_generator(TypeId canonical) {
   const auto [entry, added] = holds_generator_.try_emplace(canonical);
   if (added) {
-    entry->second =
-        types_.holds(canonical, [&](TypeId part) { return program_.types.kind(part) == sem::TypeKind::Generator; });
+    entry->second = types_.holds(
+        canonical, [&](TypeId part) { return program_.types.kind(part) == sem::TypeKind::Generator; },
+        &without_generators_);
   }
   return entry->second;
 }

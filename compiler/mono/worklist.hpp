@@ -71,6 +71,7 @@ class Worklist {
   std::map<sem::Callee, Plan> plans_;
   std::map<sem::FunctionId, ir::GenericFunction> lowered_;
   std::map<TypeId, bool> holds_generator_;
+  std::set<TypeId> without_generators_;
   std::map<sem::Callee, ir::FunctionId> instances_;
   std::map<sem::GlobalId, ir::StaticId> static_ids_;
   std::unordered_map<std::string, size_t> identity_counts_;
@@ -82,6 +83,7 @@ class Worklist {
   std::vector<Pending> pending_;
   Origin current_;
   size_t own_errors_ = 0;
+  size_t generic_instance_count_ = 0;
 };
 
 }  // namespace incan::mono

@@ -27,6 +27,7 @@ using Witness = std::vector<std::string>;
 constexpr size_t kExamples = 3;
 /// The problem is NP-hard, so a contrived `match` needs a limit: the patterns that one search may look at.
 constexpr size_t kMaxWork = 50'000'000;
+constexpr size_t kWorkPerStep = 100;
 
 std::vector<Shape> shapes_of_declared(Program& program, TypeId type) {
   const Decl& decl = program.decl_of(type);
@@ -92,7 +93,7 @@ class Search {
 
   std::vector<Witness> unmatched(const Matrix& given, std::vector<TypeId> columns) {
     if (given.empty()) return {Witness(columns.size(), "_")};
-    work_ += given.size() * columns.size();
+    work_ += kWorkPerStep + given.size() * columns.size();
     const auto matches_all = [&](const Row& row) {
       return std::all_of(row.begin(), row.end(), [&](PatternId pattern) { return is_wildcard(pattern); });
     };
@@ -103,6 +104,7 @@ class Search {
     Matrix rows;
     for (const Row& row : given) add_alternatives(row, rows);
     const std::vector<Shape> shapes = shapes_of(program_, type);
+    work_ += shapes.size();
     std::vector<std::vector<const Row*>> rows_of(shapes.size());
     Matrix defaults;
     for (const Row& row : rows) {
@@ -121,6 +123,8 @@ class Search {
       return unmatched_by_defaults(defaults, columns, unnamed.size() == shapes.size() ? decltype(unnamed){} : unnamed);
     }
     for (size_t i = 0; i < shapes.size(); ++i) {
+      if (i > 0 && shapes[i].parts.empty() && shapes[i - 1].parts.empty() && go_on_alike(rows_of[i], rows_of[i - 1]))
+        continue;
       std::vector<Witness> found = unmatched_of_shape(shapes[i], rows_of[i], defaults, columns);
       if (!found.empty()) return found;
     }
@@ -128,6 +132,13 @@ class Search {
   }
 
  private:
+  /// As they do for the shapes of `true | false`, which would otherwise double the search.
+  static bool go_on_alike(const std::vector<const Row*>& a, const std::vector<const Row*>& b) {
+    return std::ranges::equal(a, b, [](const Row* x, const Row* y) {
+      return std::equal(x->begin(), x->end() - 1, y->begin(), y->end() - 1);
+    });
+  }
+
   bool is_wildcard(PatternId pattern) const {
     return !pattern || body_.patterns[pattern].kind == PatternKind::Wildcard ||
            body_.patterns[pattern].kind == PatternKind::Bind;

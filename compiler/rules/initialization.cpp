@@ -3,6 +3,7 @@
 #include <map>
 #include <set>
 
+#include "compiler/rules/constants.hpp"
 #include "compiler/rules/passes.hpp"
 #include "compiler/rules/queries.hpp"
 
@@ -33,6 +34,7 @@ struct Uses {
 
 /// A generic function can call itself with ever new type arguments.
 constexpr size_t kMaxInstancesFollowed = 32;
+constexpr size_t kMostStepsShown = 12;
 
 /// A function value that is only stored or returned does not run now; one given to a call is taken to.
 bool may_be_called(const BodyMap& map, ExprId function_value) {
@@ -68,7 +70,7 @@ Uses uses_of(const BodyMap& map) {
 class InitializationCheck {
  public:
   InitializationCheck(Program& program, const Bodies& bodies, Diagnostics& diagnostics)
-      : program_(program), diagnostics_(diagnostics) {
+      : program_(program), diagnostics_(diagnostics), constants_(program, diagnostics) {
     for (const BodyMap& map : bodies) uses_[map.id] = uses_of(map);
   }
 
@@ -76,24 +78,29 @@ class InitializationCheck {
     if (program_.globals[id].kind != GlobalKind::Const || !visited_consts_.insert(id).second) return;
     // Where the cycle leaves a const without a type, the checker has reported it.
     if (has_error(program_, program_.globals[id].type)) return;
+    open_positions_[id] = open_consts_.size();
     open_consts_.push_back(id);
     for (const GlobalUse& use : uses_[program_.globals[id].initializer].globals) {
-      const auto start = std::find(open_consts_.begin(), open_consts_.end(), use.global);
-      if (start == open_consts_.end()) {
+      const auto start = open_positions_.find(use.global);
+      if (start == open_positions_.end()) {
         check_const(use.global);
         continue;
       }
       const std::string_view name = program_.globals[use.global].name;
       std::string cycle;
-      for (auto step = start; step != open_consts_.end(); ++step) {
-        cycle += fmt::format("`{}` -> ", program_.globals[*step].name);
+      const size_t end = std::min(open_consts_.size(), start->second + kMostStepsShown);
+      for (size_t step = start->second; step < end; ++step) {
+        cycle += fmt::format("`{}` -> ", program_.globals[open_consts_[step]].name);
       }
+      if (end < open_consts_.size()) cycle += "... -> ";
       diagnostics_.report(Code::Type, use.span, fmt::format("const `{}` depends on itself", name))
           .note(fmt::format("the cycle is {}`{}`", cycle, name))
           .hint("give one of them a literal value");
       break;
     }
     open_consts_.pop_back();
+    open_positions_.erase(id);
+    constants_.evaluate(id);
   }
 
   void check_statics() {
@@ -151,9 +158,11 @@ class InitializationCheck {
 
   Program& program_;
   Diagnostics& diagnostics_;
+  Constants constants_;
   std::map<FunctionId, Uses> uses_;
   std::set<GlobalId> visited_consts_;
   std::vector<GlobalId> open_consts_;
+  std::map<GlobalId, size_t> open_positions_;
   std::set<GlobalId> unready_;
   std::map<std::pair<FunctionId, bool>, std::set<Callee>> followed_;
 };

@@ -1,8 +1,6 @@
 #include <fmt/core.h>
 
-#include <map>
-#include <set>
-
+#include "compiler/rules/changes.hpp"
 #include "compiler/rules/passes.hpp"
 #include "compiler/rules/queries.hpp"
 #include "compiler/rules/writes.hpp"
@@ -13,74 +11,6 @@ using namespace sem;
 
 namespace {
 
-/// A function's parameter, by position.
-using Slot = std::pair<FunctionId, size_t>;
-
-/// The parameter that an argument goes to; nothing where the body that runs is not known, and so may change it.
-std::optional<Slot> slot_of(const BodyMap& map, const Write& write) {
-  ExprId named = write.site;
-  if (map[named].kind == ExprKind::CallValue) {
-    named = map[named].operands[0];
-    while (const LocalId local = map.local_of(named)) {
-      named = map.origin(local).initializer;
-      if (!named || map.body.locals[local].reassigned) return {};
-    }
-    if (map[named].kind != ExprKind::FunctionRef) return {};
-  }
-  const std::optional<Callee> target = known_target(map.program, map.callee_of(named));
-  if (!target) return {};
-  const Function& function = map.program.functions[target->function];
-  if (!function.body || is_standard(map.program, function)) return {};
-  return Slot{target->function, write.parameter};
-}
-
-/// Which marked parameters a call changes: the least solution, since functions forward them to one another.
-class Changes {
- public:
-  explicit Changes(const Bodies& bodies) {
-    for (const BodyMap& map : bodies) scan(map);
-    while (!pending_.empty()) {
-      const Slot slot = pending_.back();
-      pending_.pop_back();
-      for (const auto& [caller, span] : forwarders_[slot]) add(caller, span);
-    }
-  }
-
-  /// Where the parameter is changed, if it is.
-  std::optional<Span> find(const Slot& slot) const {
-    const auto found = changed_.find(slot);
-    return found == changed_.end() ? std::nullopt : std::optional(found->second);
-  }
-
- private:
-  void add(const Slot& slot, Span span) {
-    if (changed_.emplace(slot, span).second) pending_.push_back(slot);
-  }
-
-  void scan(const BodyMap& map) {
-    const std::vector<LocalId>& parameters = map.body.parameters;
-    if (std::ranges::none_of(map.function.parameters, &Parameter::marked)) return;
-    for (const Write& write : writes_of(map)) {
-      if (rebound_by(map, write)) continue;
-      for (LocalId local : locals_behind(map, write.place)) {
-        const auto parameter = std::find(parameters.begin(), parameters.end(), local);
-        if (parameter == parameters.end() || !map.body.locals[local].marked) continue;
-        const Slot own{map.id, parameter - parameters.begin()};
-        const std::optional<Slot> next = write.kind == WriteKind::Argument ? slot_of(map, write) : std::nullopt;
-        if (next) {
-          forwarders_[*next].emplace_back(own, map[write.site].span);
-        } else {
-          add(own, map[write.site].span);
-        }
-      }
-    }
-  }
-
-  std::map<Slot, Span> changed_;
-  std::map<Slot, std::vector<std::pair<Slot, Span>>> forwarders_;
-  std::vector<Slot> pending_;
-};
-
 struct Objection {
   std::string argument;
   std::string hint;
@@ -90,6 +20,9 @@ struct Objection {
 /// Why the caller cannot have the argument changed, if it cannot.
 std::optional<Objection> objection_to(const BodyMap& map, ExprId argument) {
   constexpr const char* kUseCopy = "copy it into a `mut` variable, pass that, and store the result back";
+  if (const Function* getter = getter_behind(map, argument)) {
+    return Objection{fmt::format("the copy that `{}` gives", getter->name), kUseCopy};
+  }
   if (!map.is_place(argument)) return {};
   const Path path = map.path_of(argument);
   const std::string_view part = map[argument].kind == ExprKind::Field ? "a field of " : "";
@@ -139,8 +72,7 @@ void check_argument(const BodyMap& map, const Write& write, const Changes& chang
 
 }  // namespace
 
-void check_marked_arguments(const Bodies& bodies, Diagnostics& diagnostics) {
-  const Changes changes(bodies);
+void check_marked_arguments(const Bodies& bodies, const Changes& changes, Diagnostics& diagnostics) {
   for (const BodyMap& map : bodies) {
     for (const Write& write : writes_of(map)) {
       if (write.kind == WriteKind::Argument && !map[write.site].implicit) {

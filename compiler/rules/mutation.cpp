@@ -25,6 +25,9 @@ class MutationCheck {
     } else if (assigns_tuple_element()) {
       report("cannot assign to an element of a tuple")
           .hint("build a new tuple, or use a model if its parts need to change");
+    } else if (const Function* getter = getter_behind(map_, write.place); getter != nullptr && only_changes()) {
+      report(fmt::format("this changes only the copy that `{}` gives, so the change would be lost", getter->name))
+          .hint("copy the value into a `mut` variable, change that, and store it back");
     } else {
       check_change(write.place, nullptr);
     }
@@ -40,6 +43,13 @@ class MutationCheck {
   /// One missing `mut` is one mistake, however often the local is changed.
   bool first_fault_of(LocalId local) {
     return !has_error(map_.program, map_.body.locals[local].type) && faulty_.insert(local).second;
+  }
+
+  /// A call whose result is used may be there for the result alone, as `pop` is.
+  bool only_changes() const {
+    const bool is_statement =
+        map_[map_.parent(write_.site)].kind == ExprKind::Block && !map_.is_block_value(write_.site);
+    return is_statement || map_[write_.site].type == kUnit;
   }
 
   bool assigns_tuple_element() const {

@@ -24,9 +24,13 @@ void check_reachability(const BodyMap& map, Diagnostics& diagnostics);
 // Over all the user's bodies.
 
 using Bodies = std::vector<BodyMap>;
+class Changes;
 
 /// marked_arguments.cpp: what a call changes is something that the caller may change.
-void check_marked_arguments(const Bodies& bodies, Diagnostics& diagnostics);
+void check_marked_arguments(const Bodies& bodies, const Changes& changes, Diagnostics& diagnostics);
+/// overlaps.cpp: a call does not change one place through two `mut` arguments. It adds nodes to the bodies, so it comes
+/// last.
+void separate_marked_arguments(const Bodies& bodies, const Changes& changes, Diagnostics& diagnostics);
 /// captures.cpp: a closure that captures goes only where it is called or keeps its own type.
 void check_captures(const Bodies& bodies, Diagnostics& diagnostics);
 /// initialization.cpp: consts have no cycles, and statics reach only earlier ones.

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/rules/changes.hpp"
 #include "compiler/rules/passes.hpp"
 #include "compiler/rules/queries.hpp"
 #include "compiler/rules/writes.hpp"
@@ -80,9 +81,11 @@ void check_program(Library& library, Diagnostics& diagnostics) {
   }
   check_well_formed_types(program, bodies, diagnostics);
   check_inferred_bounds(bodies, diagnostics);
-  check_marked_arguments(bodies, diagnostics);
+  const Changes changes(bodies);
+  check_marked_arguments(bodies, changes, diagnostics);
   check_captures(bodies, diagnostics);
   check_initialization(program, bodies, diagnostics);
+  separate_marked_arguments(bodies, changes, diagnostics);
 }
 
 }  // namespace incan::rules

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "compiler/checked/handles.hpp"
+
 namespace incan::rules {
 
 using namespace sem;
@@ -65,6 +67,20 @@ std::vector<LocalId> locals_behind(const BodyMap& map, ExprId place) {
     pending.insert(pending.end(), viewed.begin(), viewed.end());
   }
   return locals;
+}
+
+const Function* getter_behind(const BodyMap& map, ExprId expr) {
+  const Function* getter = nullptr;
+  for (expr = map.path_of(expr).root; map[expr].kind == ExprKind::Call;
+       expr = map.path_of(map[expr].operands[0]).root) {
+    const Function& called = map.program.functions[map.callee_of(expr).function];
+    const bool indexes = called.name == "__getitem__" && called.kind == FunctionKind::Method;
+    if (!indexes && called.kind != FunctionKind::Property) return nullptr;
+    // Copies of a shared handle lead to one value, so a change through any of them lasts.
+    if (holds_cell(map.program, map[expr].type)) return nullptr;
+    getter = getter != nullptr ? getter : &called;
+  }
+  return map.is_place(expr) ? getter : nullptr;
 }
 
 }  // namespace incan::rules

@@ -26,4 +26,8 @@ sem::ExprId rebound_by(const BodyMap& map, const Write& write);
 /// The locals that a change to the place reaches: its root, and whatever that root is a view of.
 std::vector<sem::LocalId> locals_behind(const BodyMap& map, sem::ExprId place);
 
+/// The `__getitem__` or property whose result the expression is a part of, where that looks like a place: it is read
+/// from one.
+const sem::Function* getter_behind(const BodyMap& map, sem::ExprId expr);
+
 }  // namespace incan::rules

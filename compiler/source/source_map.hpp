@@ -38,6 +38,7 @@ class SourceMap {
   struct Entry {
     SourceFile file;
     std::vector<uint32_t> line_starts;
+    std::vector<uint32_t> scalars_before;  ///< At regular steps, so that a column on a long line is quick to find.
   };
   Arena<FileId, Entry> entries_;
 };

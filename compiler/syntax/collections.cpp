@@ -54,16 +54,20 @@ ast::Item parse_dict_member(Parser& p) {
   return {.value = parse_expression(p), .key = key};
 }
 
+/// Each clause becomes a block around the next.
+void parse_nested_clauses(Parser& p, Expr& generator) {
+  const Cursor::Level level(p);
+  generator.clauses.push_back(parse_clause(p));
+  if (p.at(Tok::For) || p.at(Tok::If)) parse_nested_clauses(p, generator);
+}
+
 Expr inside_parentheses(Parser& p) {
   if (p.accept(Tok::RightParen)) return {.kind = ExprKind::Tuple};
   const ast::Item first = parse_plain_member(p);
   if (p.accept(Tok::RightParen)) return {.kind = ExprKind::Group, .operands = {first.value}};
   if (!p.at(Tok::For)) return parse_members(p, ExprKind::Tuple, first, Tok::RightParen, parse_plain_member);
   Expr generator{.kind = ExprKind::GeneratorExpression, .operands = {first.value}};
-  while (p.at(Tok::For) || p.at(Tok::If)) {
-    p.extend_chain();  // Each clause becomes a block around the next.
-    generator.clauses.push_back(parse_clause(p));
-  }
+  parse_nested_clauses(p, generator);
   p.expect(Tok::RightParen);
   return generator;
 }

@@ -21,6 +21,7 @@ Expr parse_if(Parser& p) {
   const bool is_if_let = p.at(Tok::Let, 1);
   bool is_last = false;
   do {
+    p.extend_chain();  // Each branch becomes the `else` of the one before.
     const Token& keyword = p.advance();
     is_last = keyword.kind == Tok::Else && !p.at(Tok::If);
     ast::Branch branch;

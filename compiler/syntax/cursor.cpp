@@ -85,8 +85,11 @@ void Cursor::too_deep() {
 }
 
 void Cursor::too_long() {
-  errors_.abandon(Code::Syntax, here(), fmt::format("this expression chains more than {} operations", kMaxTreeHeight),
-                  "split it into several statements");
+  const bool is_branch = at(Tok::Elif) || at(Tok::Else);
+  errors_.abandon(Code::Syntax, here(),
+                  fmt::format("{} more than {} {}", is_branch ? "this `if` has" : "this expression chains",
+                              kMaxTreeHeight, is_branch ? "branches" : "operations"),
+                  is_branch ? "use `match`, or look the value up in a dict" : "split it into several statements");
 }
 
 }  // namespace incan::syntax

@@ -267,7 +267,7 @@ def main() -> None:
     Nest[int](inner=[])
 )");
   CHECK_FALSE(compiled.result);
-  CHECK(compiled.messages() == "a type needed here has more than 10000 parts");
+  CHECK(compiled.messages() == "a type needed here is nested more than 1000 levels deep");
 }
 
 TEST_CASE("results that hide behind each other are refused") {

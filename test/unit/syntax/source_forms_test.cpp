@@ -54,7 +54,7 @@ TEST_CASE("past a limit there is one error") {
 
 TEST_CASE("long but flat code meets no limit") {
   CHECK(Parsed("const A = [" + repeated("a.b + 1, ", 20000) + "]").diagnostics.size() == 0);
-  CHECK(Parsed(in_function("if a:\n  pass" + repeated("\nelif a:\n  pass", 20000))).diagnostics.size() == 0);
+  CHECK(Parsed(in_function("if a:\n  pass" + repeated("\nelif a:\n  pass", 9000))).diagnostics.size() == 0);
   CHECK(Parsed("const A = " + repeated("(", 500) + "1" + repeated(" + 1", 5000) + repeated(")", 500))
             .diagnostics.size() == 0);
 }
