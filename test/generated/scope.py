@@ -28,6 +28,12 @@ class Place:
     access: str
     is_whole: bool
 
+    def may_overlap(self, other: Place) -> bool:
+        accesses = {self.access, other.access}
+        shorter, longer = sorted((self.form, other.form), key=len)
+        is_part = longer.startswith(shorter) and longer[len(shorter):][:1] in ("", ".", "[")
+        return is_part or "view" in accesses or ("alias" in accesses and accesses <= {"alias", "static"})
+
 
 @dataclass
 class Scope:

@@ -80,6 +80,7 @@ class Plan:
     form: str
     bound: Bindings
     places: list[Place] = field(default_factory=list)
+    lent: list[Place] = field(default_factory=list)  # A call may not change one place through two arguments.
 
 
 class Writer:
@@ -124,8 +125,10 @@ class Writer:
                 place
                 for place in scope.places
                 if role in place.rights and unify(pattern, place.type, plan.bound) is not None
+                and not (role == "lend" and any(map(place.may_overlap, plan.lent)))
             ]
             plan.places += [self.recent(places)] if places else []
+            plan.lent += plan.places[-1:] if places and role in ("lend", "write") else []
             candidates = [plan.places[-1].type] if places else []
         elif role == "returns":
             candidates = [scope.result] if scope.result else []
