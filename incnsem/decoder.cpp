@@ -1,6 +1,8 @@
 #include "incnsem/encoding.hpp"
+#include "incnsem/package/semantic_file.hpp"
 #include "incnsem/parts.hpp"
 #include "receipts/support/unicode.hpp"
+#include "receipts/support/versions.hpp"
 
 namespace incan::incnsem {
 namespace {
@@ -168,6 +170,9 @@ Export read_export(WireReader& in) { return {read_entry(in), read_texts(in), rea
 
 Module decode(std::string_view bytes) {
   WireReader in(bytes);
+  if (const uint32_t version = in.number(); version != kRepresentationVersion) {
+    throw DecodeError("the bytecode has " + unsupported_version(version, kRepresentationVersion));
+  }
   Module module;
   read_types(in, module.types);
   module.sources = read_texts(in);

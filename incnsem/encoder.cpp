@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "incnsem/encoding.hpp"
+#include "incnsem/package/semantic_file.hpp"
 #include "incnsem/parts.hpp"
 
 namespace incan::incnsem {
@@ -147,6 +148,7 @@ void write_export(WireWriter& out, const Export& offer) {
 
 std::string encode(const Module& module) {
   WireWriter out;
+  out.number(kRepresentationVersion);
   const TypeTable& types = module.types;
   out.number(types.size() - kBuiltInTypeCount);
   for (size_t i = kBuiltInTypeCount; i < types.size(); ++i) write_type(out, types[TypeId(i)]);

@@ -13,6 +13,7 @@ incnsem_sources = files(
   'package/semantic_file.cpp',
   'package/semantic_writer.cpp',
   'provider_operation.cpp',
+  'stored_numbers.cpp',
   'string_rules.cpp',
   'types.cpp',
   'verifier.cpp',

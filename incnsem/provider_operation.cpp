@@ -10,9 +10,11 @@ namespace incan::incnsem {
 std::string to_descriptor(const ProviderOperation& operation) {
   const auto& [function, capability, required, parameters, scope] = operation;
   if (operation.is_builtin()) return function.name;
-  return fmt::format("{} {} {}\n{} {} {}\n{}\n{}\n{}\n", function.name, function.start, function.end, capability.name,
-                     capability.start, capability.end, fmt::join(required, " "), fmt::join(parameters, " "),
-                     fmt::join(scope, " "));
+  const auto line_of = [](const Declared& declared) {
+    return fmt::format("{} {} {} {:d}", declared.name, declared.start, declared.end, declared.in_package);
+  };
+  return fmt::format("{}\n{}\n{}\n{}\n{}\n", line_of(function), line_of(capability), fmt::join(required, " "),
+                     fmt::join(parameters, " "), fmt::join(scope, " "));
 }
 
 std::optional<ProviderOperation> parse_descriptor(std::string_view descriptor) {
@@ -23,7 +25,7 @@ std::optional<ProviderOperation> parse_descriptor(std::string_view descriptor) {
   }
   std::istringstream text{std::string(descriptor)};
   for (Declared* declared : {&operation.function, &operation.capability}) {
-    text >> declared->name >> declared->start >> declared->end;
+    text >> declared->name >> declared->start >> declared->end >> declared->in_package;
     text.ignore();
   }
   for (auto* names : {&operation.required, &operation.parameters, &operation.scope}) {

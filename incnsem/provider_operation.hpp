@@ -13,6 +13,7 @@ struct Declared {
   std::string name;  ///< With its module, and dots between: `mail.send`.
   uint32_t start = 0;
   uint32_t end = 0;
+  bool in_package = false;  ///< Then the name starts with the package's.
 };
 
 /// What the first operand of `provider_call` and `provider_require` says.

@@ -39,7 +39,7 @@ void append_type(std::string& out, const TypeTable& types, TypeId id) {
     case TypeKind::Generator: out += "Generator"; break;
     case TypeKind::Cell: out += "cell"; break;
     case TypeKind::Record:
-    case TypeKind::Enum: out += type.name; break;
+    case TypeKind::Enum: out.append(type.name, 0, type.name.find('@')); break;  // Without its edition.
     case TypeKind::Function: {
       const size_t parameter_count = arguments.empty() ? 0 : arguments.size() - 1;
       out += '(';

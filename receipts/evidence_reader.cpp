@@ -1,11 +1,13 @@
 #include "receipts/evidence_reader.hpp"
 
 #include <algorithm>
+#include <charconv>
 #include <filesystem>
 #include <set>
 
 #include "receipts/json_value.hpp"
 #include "receipts/support/files.hpp"
+#include "receipts/support/versions.hpp"
 
 namespace incan::receipts {
 namespace {
@@ -16,6 +18,19 @@ bool is_record_name(std::string_view name) {
   return name.size() == 64 && name.find_first_not_of("0123456789abcdef") == std::string_view::npos;
 }
 
+/// A record's `record` member is its kind, `.v` and the version of its form.
+void require_kind(const std::string& address, const JsonValue& label, std::string_view kind) {
+  constexpr uint64_t kVersion = 1;
+  const std::string lead = fmt::format("{}.v", kind);
+  if (label.is(lead + std::to_string(kVersion))) return;
+  uint64_t version = kVersion;
+  if (const std::string text = label.text(); text.starts_with(lead)) {
+    std::from_chars(text.data() + lead.size(), text.data() + text.size(), version);
+  }
+  if (version == kVersion) label.reject(fmt::format("`{}{}`", lead, kVersion));
+  throw InvalidEvidence(fmt::format("the record {} has {}", address, unsupported_version(version, kVersion)));
+}
+
 /// Gives what `read` makes of a JSON record of that kind.
 template <class Read>
 auto parse(const std::string& address, const std::string& record, std::string_view kind, Read read) {
@@ -24,7 +39,7 @@ auto parse(const std::string& address, const std::string& record, std::string_vi
     simdjson::dom::element document;
     if (parser.parse(record).get(document) != simdjson::SUCCESS) throw InvalidReceipt("it is not JSON");
     const JsonValue json(document, "");
-    if (!json["record"].is(kind)) json["record"].reject(fmt::format("`{}`", kind));
+    require_kind(address, json["record"], kind);
     return read(json);
   } catch (const InvalidReceipt& fault) {
     throw InvalidEvidence(fmt::format("the record {} is malformed: {}", address, fault.what()));
@@ -33,7 +48,7 @@ auto parse(const std::string& address, const std::string& record, std::string_vi
 
 template <class Read>
 auto parse_chunk(const EvidenceReader& reader, const std::string& address, Read read) {
-  return parse(address, reader.record(address), "incan.evidence.chunk.v1", read);
+  return parse(address, reader.record(address), "incan.evidence.chunk", read);
 }
 
 template <class Read>
@@ -124,7 +139,7 @@ std::string EvidenceReader::record(const std::string& address) const {
 
 EvidenceRoot EvidenceReader::root(const std::string& address) const {
   EvidenceRoot root{.address = address, .json = record(address)};
-  parse(address, root.json, "incan.evidence.root.v1", [&](const JsonValue& json) { read_root(json, root); });
+  parse(address, root.json, "incan.evidence.root", [&](const JsonValue& json) { read_root(json, root); });
   return root;
 }
 

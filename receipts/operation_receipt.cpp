@@ -14,12 +14,18 @@ using Outcome = OperationReceipt::Outcome;
 
 void write_symbol(JsonWriter& json, const Symbol& symbol, std::string_view kind) {
   json.begin_object().field("namespace", "ordinary_lexical");
-  json.key("origin").begin_object().key("module").begin_array();
+  json.key("origin").begin_object();
   std::string_view rest = symbol.path;
+  if (symbol.in_package) {
+    json.key("package").begin_object().field("library", rest.substr(0, rest.find('.')));
+    rest.remove_prefix(rest.find('.') + 1);
+  }
+  json.key(symbol.in_package ? "module_path" : "module").begin_array();
   for (size_t dot = 0; (dot = rest.find('.')) != std::string_view::npos; rest.remove_prefix(dot + 1)) {
     json.value(rest.substr(0, dot));
   }
   json.end_array().end_object();
+  if (symbol.in_package) json.end_object();
   json.field("declaration_name", rest).field("kind", kind).key("scope_discriminant").null();
   json.key("declaration_span").begin_object().field("start", symbol.start).field("end", symbol.end).end_object();
   json.end_object();
@@ -29,7 +35,7 @@ void write_span(JsonWriter& json, const SourceSpan& span) {
   json.begin_object().field("file", span.file).field("start", span.start).field("end", span.end).end_object();
 }
 
-/// A grant only names its capability, so just the one in use has a known span.
+/// A grant only names its capability, so just the one in use has a known span and origin.
 void write_grants(JsonWriter& json, const std::vector<std::string>& names, const Symbol& in_use) {
   json.begin_array();
   for (const std::string& name : names) write_symbol(json, name == in_use.path ? in_use : Symbol{name}, "capability");

@@ -16,6 +16,7 @@ struct Symbol {
   std::string path;
   uint32_t start = 0;
   uint32_t end = 0;
+  bool in_package = false;  ///< Then the path starts with the package's name.
 };
 
 struct SourceSpan {

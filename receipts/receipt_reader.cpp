@@ -1,6 +1,7 @@
 #include "receipts/receipt_reader.hpp"
 
 #include "receipts/json_value.hpp"
+#include "receipts/support/versions.hpp"
 
 namespace incan::receipts {
 namespace {
@@ -68,8 +69,9 @@ JsonValue parse(simdjson::dom::parser& parser, std::string_view json) {
 OvenReceipt read_oven_receipt(std::string_view json) {
   simdjson::dom::parser parser;
   const JsonValue root = parse(parser, json);
-  const JsonValue version = root["schema_version"];
-  if (version.number() != kOvenSchemaVersion) version.reject(std::to_string(kOvenSchemaVersion));
+  if (const uint64_t version = root["schema_version"].number(); version != kOvenSchemaVersion) {
+    throw InvalidReceipt("its schema has " + unsupported_version(version, kOvenSchemaVersion));
+  }
   const JsonValue compatibility = root["compatibility"];
   if (!compatibility["kind"].is(kOvenCompatibilityKind) || compatibility["cargo_input_only"].flag()) {
     compatibility.reject("that of a generated Incan project");

@@ -1,10 +1,9 @@
 #pragma once
 
-#include "compiler/check/context.hpp"
-#include "compiler/ir/generic.hpp"
+#include "compiler/archive/stored_order.hpp"
 
 // The stored form of a checked library. Each `transfer` both writes and reads, so the two cannot drift apart.
-// Enumerators are stored by number: add new ones last, and raise kVersion with any other change.
+// Stored packages must stay readable: to change a `transfer`, raise kVersion and keep the old form for older archives.
 //
 // An interface is: the version; the paths of its modules; an entry for each type declaration, function and global that
 // says whether it is the package's own or where else it lies; the number of type parameters; the types, each after its
@@ -15,6 +14,7 @@ namespace incan::archive {
 constexpr uint32_t kVersion = 1;
 
 enum class Home : uint8_t { Own, Standard, Package };
+constexpr auto stored_order(Home /*tag*/) { return std::array{Home::Own, Home::Standard, Home::Package}; }
 
 /// How a declaration of the standard library is found again.
 struct StandardPath {
@@ -22,10 +22,17 @@ struct StandardPath {
   std::string module;
   std::string type;  ///< Empty outside a type.
   std::string name;
-  uint32_t overload = 0;
+  /// What the stored code relies on, as `checked/stored_names.hpp` spells it: a function's signature, which also
+  /// chooses among overloads, or a global's type. Of a type its layout, but only if the code names its members.
+  std::string shape;
   Part part = Part::Whole;
-  uint32_t position = 0;
+  uint32_t parameter = 0;
 };
+
+constexpr auto stored_order(StandardPath::Part /*tag*/) {
+  using enum StandardPath::Part;
+  return std::array{Whole, ParameterDefault, FieldDefault, Validator};
+}
 
 /// A name that a namespace offers.
 struct Entry {
@@ -42,14 +49,13 @@ struct Namespace {
 
 template <class Io>
 void transfer(Io& io, StandardPath& path) {
-  io(path.module, path.type, path.name, path.overload, path.position);
-  io.choice(path.part, StandardPath::Part::Validator);
+  io(path.module, path.type, path.name, path.shape, path.parameter, path.part);
 }
 
 template <class Io>
 void transfer(Io& io, sem::Type& type) {
   using sem::TypeKind;
-  io.choice(type.kind, TypeKind::Never);
+  io(type.kind);
   const auto index_as = [&]<class Id>(Id id) {
     io(id);
     type.index = id.index;
@@ -92,7 +98,7 @@ void transfer(Io& io, sem::Adoption& adoption) {
 
 template <class Io>
 void transfer(Io& io, std::pair<sem::Derive, Span>& derive) {
-  io.choice(derive.first, sem::Derive::Deserialize);
+  io(derive.first);
 }
 
 template <class Io>
@@ -102,7 +108,7 @@ void transfer(Io& io, std::pair<std::string_view, uint32_t>& variant) {
 
 template <class Io>
 void transfer(Io& io, sem::Decl& decl, check::DeclSource& source) {
-  io.choice(decl.kind, sem::DeclKind::Trait);
+  io(decl.kind);
   io(decl.name, decl.module, decl.is_public, decl.type_params, decl.self_param, decl.fields, decl.variants,
      decl.raw_type);
   io(decl.adoptions, decl.methods, decl.derives, decl.validator, source.coerces, source.has_hook);
@@ -114,12 +120,12 @@ void transfer(Io& io, sem::Decl& decl, check::DeclSource& source) {
 template <class Io>
 void transfer(Io& io, sem::Parameter& parameter) {
   io(parameter.name, parameter.type, parameter.is_mut, parameter.marked, parameter.default_value);
-  io.choice(parameter.kind, sem::ParameterKind::KeywordRest);
+  io(parameter.kind);
 }
 
 template <class Io>
 void transfer(Io& io, sem::Function& function) {
-  io.choice(function.kind, sem::FunctionKind::Generated);
+  io(function.kind);
   io(function.name, function.module, function.owner, function.is_public, function.is_generator, function.is_abstract);
   io(function.is_decorated, function.type_params, function.parameters, function.result, function.for_trait);
   io(function.result_bound, function.revealed, function.awaited);
@@ -127,14 +133,14 @@ void transfer(Io& io, sem::Function& function) {
 
 template <class Io>
 void transfer(Io& io, sem::Global& global) {
-  io.choice(global.kind, sem::GlobalKind::Decorated);
+  io(global.kind);
   io(global.name, global.module, global.type, global.initializer);
 }
 
 template <class Io>
 void transfer(Io& io, Entry& entry) {
   check::Symbol& symbol = entry.symbol;
-  io.choice(symbol.kind, check::Symbol::Kind::Variant);
+  io(symbol.kind);
   io(entry.name, entry.features, symbol.functions, symbol.decl, symbol.variant, symbol.global, symbol.aliased,
      symbol.alias_params);
 }
@@ -154,7 +160,7 @@ void transfer(Io& /*io*/, std::monostate& /*unit*/) {}
 
 template <class Io>
 void transfer(Io& io, ir::Step& step) {
-  io.choice(step.kind, ir::Step::Kind::Required);
+  io(step.kind);
   io(step.variant, step.position.index);
   if (step.kind == ir::Step::Kind::Member) {
     sem::TypeId member(step.index);
@@ -177,7 +183,7 @@ void transfer(Io& io, ir::Place& place) {
 template <class Io>
 void transfer(Io& io, ir::Read& read) {
   io(read.place, read.span);
-  io.choice(read.ownership, ir::Ownership::MutBorrow);
+  io(read.ownership);
 }
 
 template <class Io>
@@ -187,7 +193,7 @@ void transfer(Io& io, ir::Constant& constant) {
 
 template <class Io>
 void transfer(Io& io, ir::Statement& statement) {
-  io.choice(statement.op, ir::Op::Continue);
+  io(statement.op);
   if (statement.op == ir::Op::Intrinsic) {
     io.intrinsic(statement.index);
   } else {
@@ -199,12 +205,12 @@ void transfer(Io& io, ir::Statement& statement) {
 template <class Io>
 void transfer(Io& io, ir::Local& local) {
   io(local.type, local.name);
-  io.choice(local.passing, ir::Passing::Lent);
+  io(local.passing);
 }
 
 template <class Io>
 void transfer(Io& io, ir::Body& body) {
-  io.choice(body.kind, ir::BodyKind::Generator);
+  io(body.kind);
   io(body.name, body.span, body.hidden, body.locals, body.parameter_count, body.capture_count, body.label_count,
      body.result, body.statements);
 }

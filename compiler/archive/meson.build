@@ -1,5 +1,6 @@
 compiler_sources += files(
   'reader.cpp',
+  'standard_paths.cpp',
   'validation.cpp',
   'writer.cpp',
 )

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <limits>
 
+#include "compiler/archive/standard_paths.hpp"
 #include "compiler/archive/validation.hpp"
 #include "compiler/check/scopes.hpp"
 #include "incnsem/encoding.hpp"
 #include "incnsem/wire.hpp"
+#include "receipts/support/versions.hpp"
 
 namespace incan::archive {
 namespace {
@@ -36,10 +38,6 @@ class Input {
   void operator()(T&... values) {
     (get(values), ...);
   }
-  template <class Enum>
-  void choice(Enum& value, Enum last) {
-    value = wire.choice(last);
-  }
   void intrinsic(uint32_t& index) {
     const auto found = incnsem::find_intrinsic(wire.text());
     if (!found) wire.refuse("it uses an intrinsic that this version lacks");
@@ -59,6 +57,9 @@ class Input {
       value = wire.signed_number();
     } else if constexpr (std::is_integral_v<T>) {
       value = static_cast<T>(wire.number(std::numeric_limits<T>::max()));
+    } else if constexpr (std::is_enum_v<T>) {
+      constexpr auto kOrder = stored_order(T());
+      value = kOrder[wire.number(kOrder.size() - 1)];
     } else {
       transfer(*this, value);
     }
@@ -121,25 +122,20 @@ class Reader {
         in_(tables_, stored.archive.interface) {}
 
   ModuleId read() {
-    if (in_.wire.number() != kVersion) in_.wire.refuse("its interface has another version");
+    if (const uint32_t version = in_.wire.number(); version != kVersion) {
+      throw incnsem::DecodeError("its interface has " + unsupported_version(version, kVersion));
+    }
     in_.wire.list(tables_.modules, [&] { return module_at(in_.wire.text()); });
     // Until they are defined, the entities must be harmless to the passes that visit the whole program.
     const ModuleId home = module_at("pub::" + name_);
-    read_homes(
-        package_.decls, &check::ImportedPackage::decls, own_decls_,
-        [&](const StandardPath& path) { return standard_symbol(path.module, path.name).decl; },
-        [&] {
-          context_.decl_sources.add({});
-          return program_.decls.add({.module = home});
-        });
-    read_homes(
-        package_.functions, &check::ImportedPackage::functions, own_functions_,
-        [&](const StandardPath& path) { return standard_function(path); },
-        [&] { return context_.add_function({.module = home}, {}); });
-    read_homes(
-        package_.globals, &check::ImportedPackage::globals, own_globals_,
-        [&](const StandardPath& path) { return standard_symbol(path.module, path.name).global; },
-        [&] { return program_.globals.add({.module = home}); });
+    read_homes(package_.decls, &check::ImportedPackage::decls, own_decls_, find_standard_type, [&] {
+      context_.decl_sources.add({});
+      return program_.decls.add({.module = home});
+    });
+    read_homes(package_.functions, &check::ImportedPackage::functions, own_functions_, find_standard_function,
+               [&] { return context_.add_function({.module = home}, {}); });
+    read_homes(package_.globals, &check::ImportedPackage::globals, own_globals_, find_standard_global,
+               [&] { return program_.globals.add({.module = home}); });
     in_.wire.list(tables_.params, [&] { return program_.params.add({}); });
     in_.wire.list(tables_.types, [&] { return read_type(); });
     read_definitions();
@@ -165,41 +161,20 @@ class Reader {
     return modules_[path] = module;
   }
 
-  Symbol standard_symbol(const std::string& module, const std::string& name) {
-    return context_.loader.standard(module) ? check::lookup_standard(context_, module, name) : Symbol();
-  }
-
-  FunctionId standard_function(const StandardPath& path) {
-    using Part = StandardPath::Part;
-    const Symbol symbol = standard_symbol(path.module, path.type.empty() ? path.name : path.type);
-    std::vector<FunctionId> overloads = symbol.functions;
-    if (symbol.decl) {
-      const Decl& decl = program_.decls[symbol.decl];
-      if (path.part == Part::Validator) return decl.validator;
-      if (path.part == Part::FieldDefault)
-        return path.position < decl.fields.size() ? decl.fields[path.position].default_value : FunctionId();
-      std::ranges::copy_if(decl.methods, std::back_inserter(overloads),
-                           [&](FunctionId id) { return program_.functions[id].name == path.name; });
-    }
-    if (path.overload >= overloads.size()) return {};
-    if (path.part == Part::Whole) return overloads[path.overload];
-    const std::vector<Parameter>& parameters = program_.functions[overloads[path.overload]].parameters;
-    return path.position < parameters.size() ? parameters[path.position].default_value.function : FunctionId();
-  }
-
   template <class T>
   void read_homes(std::vector<T>& all, std::vector<T> check::ImportedPackage::*imported, std::vector<T>& own,
                   const auto& find_standard, const auto& add_blank) {
     in_.wire.list(all, [&] {
-      const Home home = in_.wire.choice(Home::Package);
+      Home home{};
+      in_(home);
       if (home == Home::Own) return own.emplace_back(add_blank());
       if (home == Home::Standard) {
         StandardPath path;
         in_(path);
-        const T found = find_standard(path);
-        if (!found)
-          in_.wire.refuse(fmt::format("it uses `std.{}.{}`, which this version lacks", path.module, path.name));
-        return found;
+        if (const T found = find_standard(context_, path)) return found;
+        throw incnsem::DecodeError(fmt::format("it uses `std.{}.{}{}{}`{}{}, which this version lacks", path.module,
+                                               path.type, path.type.empty() || path.name.empty() ? "" : ".", path.name,
+                                               path.shape.empty() ? "" : " as ", path.shape));
       }
       const std::string other = in_.wire.text();
       if (!import_package(context_, other, asked_at_)) in_.wire.refuse(fmt::format("it needs the package `{}`", other));

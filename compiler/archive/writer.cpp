@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "compiler/archive/standard_paths.hpp"
 #include "incnsem/wire.hpp"
 
 namespace incan::archive {
@@ -47,10 +48,6 @@ class Output {
   void operator()(T&&... values) {
     (put(values), ...);
   }
-  template <class Enum>
-  void choice(Enum value, Enum /*last*/) {
-    wire_.number(static_cast<uint32_t>(value));
-  }
   void intrinsic(uint32_t index) { wire_.text(incnsem::name_of(static_cast<incnsem::Intrinsic>(index))); }
   void required_field(uint32_t index) { wire_.text(tables_.context.program.required_fields[index]); }
   std::string take() { return std::move(wire_).take(); }
@@ -63,6 +60,11 @@ class Output {
       wire_.signed_number(value);
     } else if constexpr (std::is_integral_v<Plain>) {
       wire_.number(value);
+    } else if constexpr (std::is_enum_v<Plain>) {
+      constexpr auto kOrder = stored_order(Plain());
+      const auto* found = std::ranges::find(kOrder, value);
+      if (found == kOrder.end()) throw std::logic_error("an enumerator is missing from its `stored_order`");
+      wire_.number(found - kOrder.begin());
     } else if constexpr (std::is_same_v<Plain, double>) {
       wire_.real(value);
     } else if constexpr (std::is_convertible_v<Plain, std::string_view>) {
@@ -117,48 +119,16 @@ class Output {
   incnsem::WireWriter wire_;
 };
 
-std::string standard_name(const Program& program, ModuleId module) {
-  std::string name = program.modules[module].path.substr(std::string_view("std::").size());
-  for (size_t at = name.find("::"); at != std::string::npos; at = name.find("::", at)) name.replace(at, 2, ".");
-  return name;
-}
-
-/// The way to every function of the standard library that has been declared so far.
-std::map<FunctionId, StandardPath> standard_paths(check::Context& context) {
-  using Part = StandardPath::Part;
-  const Program& program = context.program;
-  std::map<FunctionId, StandardPath> paths;
-  const auto add = [&](FunctionId id, StandardPath path, Part part, size_t position) {
-    path.part = part;
-    path.position = position;
-    paths[id] = std::move(path);
-  };
-  std::map<std::tuple<ModuleId, DeclId, std::string_view>, uint32_t> overloads;
-  for (size_t index = 0; index < program.functions.size(); ++index) {
-    const Function& function = program.functions[FunctionId(index)];
-    if (!context.is_standard(function.module) || function.kind == FunctionKind::Generated) continue;
-    const StandardPath path{
-        standard_name(program, function.owner ? program.decls[function.owner].module : function.module),
-        std::string(function.owner ? program.decls[function.owner].name : ""), std::string(function.name),
-        overloads[{function.module, function.owner, function.name}]++};
-    add(FunctionId(index), path, Part::Whole, 0);
-    for (size_t i = 0; i < function.parameters.size(); ++i) {
-      add(function.parameters[i].default_value.function, path, Part::ParameterDefault, i);
-    }
-  }
-  for (const Decl& decl : program.decls) {
-    if (!context.is_standard(decl.module)) continue;
-    const StandardPath path{standard_name(program, decl.module), std::string(decl.name)};
-    add(decl.validator, path, Part::Validator, 0);
-    for (size_t i = 0; i < decl.fields.size(); ++i) add(decl.fields[i].default_value, path, Part::FieldDefault, i);
-  }
-  return paths;
-}
-
 class Writer {
  public:
-  Writer(check::Context& context, Disclosure& disclosure)
-      : context_(context), program_(context.program), disclosure_(disclosure), tables_{context} {}
+  Writer(check::Context& context, Disclosure& disclosure, const Numbering& start)
+      : context_(context), program_(context.program), disclosure_(disclosure), tables_{context}, standard_(context) {
+    for (const DeclId id : start.decls) tables_.decls.number(id);
+    for (const FunctionId id : start.functions) tables_.functions.number(id);
+    for (const GlobalId id : start.globals) tables_.globals.number(id);
+  }
+
+  Numbering numbering() const { return {tables_.decls.items, tables_.functions.items, tables_.globals.items}; }
 
   modules::Archive write(std::vector<Namespace>& namespaces, std::vector<GlobalId>& initialization,
                          const std::string& root) {
@@ -202,7 +172,9 @@ class Writer {
     if (!program_.is_own(function.module)) return;
     Disclosure::Code code = function.is_abstract ? Disclosure::Code() : disclosure_.code_of(id);
     functions_(function, context_.recipes[id].preset_count, code.symbol);
-    if (code.body != nullptr) bodies_(id, ir::GenericFunction(*code.body));
+    if (code.body == nullptr) return;
+    standard_.scan(*code.body);
+    bodies_(id, ir::GenericFunction(*code.body));
   }
 
   void write_global(GlobalId id) {
@@ -215,13 +187,13 @@ class Writer {
 
   template <class T>
   void write_homes(Output& out, const Table<T>& table, const auto& arena,
-                   std::vector<T> check::ImportedPackage::*imported, const auto& standard_path) {
+                   std::vector<T> check::ImportedPackage::*imported) {
     out(table.items.size());
     for (const T id : table.items) {
       const Module& module = program_.modules[arena[id].module];
-      out.choice(module.standard ? Home::Standard : module.package.empty() ? Home::Own : Home::Package, Home::Package);
+      out(module.standard ? Home::Standard : module.package.empty() ? Home::Own : Home::Package);
       if (module.standard) {
-        out(standard_path(id));
+        out(standard_.of(id));
       } else if (!module.package.empty()) {
         const std::vector<T>& all = context_.packages.at(module.package).*imported;
         out(module.package, static_cast<uint32_t>(std::ranges::find(all, id) - all.begin()));
@@ -233,16 +205,9 @@ class Writer {
     Output out(tables_);
     out(kVersion, tables_.modules.items.size());
     for (const ModuleId module : tables_.modules.items) out(program_.modules[module].path);
-    const auto by_name = [&](const auto& item) {
-      return StandardPath{standard_name(program_, item.module), {}, std::string(item.name)};
-    };
-    const auto paths = standard_paths(context_);
-    write_homes(out, tables_.decls, program_.decls, &check::ImportedPackage::decls,
-                [&](DeclId id) { return by_name(program_.decls[id]); });
-    write_homes(out, tables_.functions, program_.functions, &check::ImportedPackage::functions,
-                [&](FunctionId id) { return paths.at(id); });
-    write_homes(out, tables_.globals, program_.globals, &check::ImportedPackage::globals,
-                [&](GlobalId id) { return by_name(program_.globals[id]); });
+    write_homes(out, tables_.decls, program_.decls, &check::ImportedPackage::decls);
+    write_homes(out, tables_.functions, program_.functions, &check::ImportedPackage::functions);
+    write_homes(out, tables_.globals, program_.globals, &check::ImportedPackage::globals);
     out(tables_.params.items.size(), tables_.types.items.size());
     return out.take();
   }
@@ -272,6 +237,7 @@ class Writer {
   Program& program_;
   Disclosure& disclosure_;
   Tables tables_;
+  StandardPaths standard_;
   Output types_{tables_};
   Output params_{tables_};
   Output decls_{tables_};
@@ -283,8 +249,11 @@ class Writer {
 }  // namespace
 
 modules::Archive write(check::Context& context, std::vector<Namespace> namespaces, std::vector<GlobalId> initialization,
-                       Disclosure& disclosure, const std::string& root) {
-  return Writer(context, disclosure).write(namespaces, initialization, root);
+                       Disclosure& disclosure, const std::string& root, Numbering& numbering) {
+  Writer writer(context, disclosure, numbering);
+  modules::Archive archive = writer.write(namespaces, initialization, root);
+  numbering = writer.numbering();
+  return archive;
 }
 
 }  // namespace incan::archive

@@ -20,9 +20,18 @@ class Disclosure {
   virtual bool withholds(sem::DeclId decl) = 0;
 };
 
+/// The order of an archive's entities. Other packages refer to them by these positions, which must therefore be the
+/// same in every archive of a package.
+struct Numbering {
+  std::vector<sem::DeclId> decls;
+  std::vector<sem::FunctionId> functions;
+  std::vector<sem::GlobalId> globals;
+};
+
 /// Stores the namespaces, the globals of `initialization`, and all that they reach. The first namespace is the root.
-/// Source paths are made relative to `root`.
+/// Source paths are made relative to `root`. What `numbering` lists is stored first, and the rest is added to it.
 modules::Archive write(check::Context& context, std::vector<Namespace> namespaces,
-                       std::vector<sem::GlobalId> initialization, Disclosure& disclosure, const std::string& root);
+                       std::vector<sem::GlobalId> initialization, Disclosure& disclosure, const std::string& root,
+                       Numbering& numbering);
 
 }  // namespace incan::archive

@@ -20,8 +20,9 @@ std::string dotted(const ast::Path& path) {
 
 incnsem::Declared declared(const sem::Program& program, ModuleId module, std::string_view name, Span span) {
   std::string_view path = program.modules[module].path;
-  if (path.starts_with("pub::")) path.remove_prefix(std::string_view("pub::").size());
-  return {fmt::format("{}.{}", incnsem::replace(path, "::", "."), name), span.start, span.end};
+  const bool in_package = path.starts_with("pub::");
+  if (in_package) path.remove_prefix(std::string_view("pub::").size());
+  return {fmt::format("{}.{}", incnsem::replace(path, "::", "."), name), span.start, span.end, in_package};
 }
 
 incnsem::Declared declared(const sem::Program& program, GlobalId capability) {

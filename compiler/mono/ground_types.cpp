@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "compiler/checked/stored_names.hpp"
 #include "compiler/checked/traits.hpp"
 
 namespace incan::mono {
@@ -13,21 +14,6 @@ namespace {
 using sem::TypeKind;
 
 constexpr size_t kDeepestReveal = 1000;
-
-/// Tells apart types of one name from different modules, and does not depend on the order of a union's members.
-std::string qualified_name(const sem::Program& program, TypeId type) {
-  const sem::Type& shape = program.types[type];
-  if (!program.types.mentions(type, TypeKind::Nominal) && !program.types.mentions(type, TypeKind::Union))
-    return program.display(type);
-  std::vector<std::string> parts;
-  for (const TypeId argument : shape.arguments) parts.push_back(qualified_name(program, argument));
-  if (shape.kind == TypeKind::Union) std::ranges::sort(parts);
-  std::string name = fmt::format("{}", static_cast<int>(shape.kind));
-  if (shape.kind == TypeKind::Nominal)
-    name = fmt::format("{} in {}", program.decl_of(type).name, program.modules[program.decl_of(type).module].path);
-  for (const std::string& part : parts) name += "[" + part + "]";
-  return name;
-}
 
 }  // namespace
 
@@ -83,7 +69,7 @@ std::vector<TypeList> GroundTypes::compute_variants(TypeId type) {
     case TypeKind::Union: {
       // Type ids depend on the order of checking, and a layout must not.
       std::multimap<std::string, TypeId> by_name;
-      for (const TypeId member : arguments) by_name.emplace(qualified_name(program_, member), member);
+      for (const TypeId member : arguments) by_name.emplace(sem::stored_name(program_, member), member);
       for (const auto& [name, member] : by_name) result.push_back({member});
       return result;
     }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "compiler/checked/handles.hpp"
+#include "compiler/checked/stored_names.hpp"
 
 namespace incan::mono {
 
@@ -54,8 +55,9 @@ incnsem::Type RuntimeTypes::describe(TypeId canonical) {
     case sem::TypeKind::Nominal: {
       const sem::Decl& decl = program_.decl_of(canonical);
       if (sem::is_cell(program_, canonical)) return {Kind::Cell, "", arguments};
-      return {ground_.is_record(canonical) ? Kind::Record : Kind::Enum,
-              fmt::format("{}::{}", program_.modules[decl.module].path, decl.name), arguments};
+      std::string name = fmt::format("{}::{}", program_.modules[decl.module].path, decl.name);
+      if (program_.modules[decl.module].standard) name += '@' + sem::edition_of(program_, sem::DeclId(shape.index));
+      return {ground_.is_record(canonical) ? Kind::Record : Kind::Enum, std::move(name), arguments};
     }
     case sem::TypeKind::Token:
     case sem::TypeKind::Never: return {Kind::Unit};

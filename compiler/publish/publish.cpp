@@ -101,13 +101,14 @@ class Publisher {
     }
     CoveredPart covered(program_, context_.loader.project().package, surface_, coverage, generics_,
                         request_.embed_private);
+    archive::Numbering numbering;
     Published published{.declarations = surface_.declarations(coverage),
-                        .archive = archive::write(context_, namespaces_, {}, covered, request_.root)};
+                        .archive = archive::write(context_, namespaces_, {}, covered, request_.root, numbering)};
     WholeLibrary whole(checked_);
     std::vector<GlobalId> initialized = program_.initialization;
     std::erase_if(initialized,
                   [&](GlobalId id) { return std::ranges::count(modules_, program_.globals[id].module) == 0; });
-    published.native = archive::write(context_, namespaces_, initialized, whole, request_.root);
+    published.native = archive::write(context_, namespaces_, initialized, whole, request_.root, numbering);
     if (!add_code(published, covered)) return std::nullopt;
     return published;
   }

@@ -9,6 +9,7 @@
 #include "incnsem/encoding.hpp"
 #include "receipts/support/files.hpp"
 #include "receipts/support/sha256.hpp"
+#include "receipts/support/versions.hpp"
 
 namespace incan::incnsem {
 namespace {
@@ -62,8 +63,7 @@ Package package_of(std::string text, const std::string& path, std::string folder
 void require_supported(const Package& package, uint64_t version) {
   if (version == kRepresentationVersion) return;
   throw ForeignVersion(
-      package.error(fmt::format("has an executable representation of unsupported version {}; this toolchain reads {}",
-                                version, kRepresentationVersion)),
+      package.error("has an executable representation of " + unsupported_version(version, kRepresentationVersion)),
       version);
 }
 

@@ -10,6 +10,7 @@
 
 #include "incnsem/package/error.hpp"
 #include "receipts/support/json_writer.hpp"
+#include "receipts/support/versions.hpp"
 
 namespace incan::incnsem {
 namespace {
@@ -126,7 +127,7 @@ class ManifestReader {
       refuse(fmt::format("was written by incan {}, which is newer than this incan {}", written_by, kToolchainVersion));
     }
     if (const auto format = get<uint64_t>(root, "manifest_format"); format != kManifestFormat) {
-      refuse(fmt::format("has manifest format {}, and this toolchain reads {}", format, kManifestFormat));
+      refuse("has a manifest format of " + unsupported_version(format, kManifestFormat));
     }
   }
 

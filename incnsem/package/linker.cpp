@@ -328,7 +328,11 @@ class Linker {
 
   StaticId place(Unit& unit, StaticId id, Static global, StaticId slot) {
     if (!slot) slot = StaticId(module_.statics.size());
-    if (is_standard(global)) {
+    if (is_standard(global) && global.constant) {
+      // Code keeps the value that it was baked with, whatever a later standard library has under that name.
+      global.identity.clear();
+      module_.initialization.push_back(slot);
+    } else if (is_standard(global)) {
       const auto [cell, added] = standard_statics_.try_emplace(global.identity, slot);
       if (!added) return unit.statics[id.index] = same_type(unit, global, cell->second);
       module_.initialization.push_back(slot);

@@ -101,6 +101,19 @@ class Running(PackageTest):
         self.assertIn("is optional", self.refusal("run", "app"))
         self.assertEqual(self.incan("run", "app", "--features", "fancy").stdout, "started\n7\n")
 
+    def test_default_features_can_be_left_off_and_a_feature_can_be_a_table(self) -> None:
+        source = 'when feature("extra"):\n    pub def extra() -> int:\n        return 7\n'
+        unused = 'readme = "README.md"\nrequires-incan = ">=0.1"\n[build]\nrust-edition = "2021"\nprofile = "release"\n'
+        self.project("shapes", toml=unused + '[project.features]\ndefault = ["extra"]\nextra = []', lib=source)
+        self.bake("shapes")
+        self.consumer("extra", "extra()")
+        self.assertEqual(self.incan("run", "app").stdout, "started\n7\n")
+        self.project("app", "shapes, default-features = false")
+        self.assertIn("INCAN-I0103", self.refusal("run", "app"))
+        table = '[project.features.fancy]\noptional-dependencies = ["shapes"]\nrequires-sdk-components = []'
+        self.project("app", "shapes, optional = true", toml=table)
+        self.assertEqual(self.incan("run", "app", "--features", "fancy").stdout, "started\n7\n")
+
 
 class Refusals(PackageTest):
     def setUp(self) -> None:
@@ -169,7 +182,7 @@ class Refusals(PackageTest):
         self.assert_app_refused("incan 99.0.0")
         self.bake("shapes")
         self.edit_manifest(lambda manifest: manifest.update(manifest_format=3))
-        self.assert_app_refused("manifest format 3")
+        self.assert_app_refused("manifest format of unsupported version 3")
         self.bake("shapes")
         self.edit_manifest(
             lambda manifest: manifest["contract_metadata"]["executable_representation"].update(content_digest="../x")

@@ -121,8 +121,8 @@ class Replay(EvidenceTest):
     def rewrite(self, old: str, new: str) -> None:
         """Changes the records that hold `old`, and every address above them, so that the log still verifies."""
         for record in self.records():
-            if record.exists() and old.encode() in (content := record.read_bytes()):
-                content = content.replace(old.encode(), new.encode())
+            if record.exists() and old.encode("latin-1") in (content := record.read_bytes()):
+                content = content.replace(old.encode("latin-1"), new.encode("latin-1"))
                 record.unlink()
                 record.with_name(identity(content)[7:]).write_bytes(content)
                 self.rewrite(f"sha256:{record.name}", identity(content))
@@ -147,6 +147,13 @@ class Replay(EvidenceTest):
                 self.run_effects("--record")
                 self.rewrite(old, new)
                 self.assertIn(difference, self.incan("vm", "replay", "--receipt", RECEIPT, status=1).stderr)
+
+    def test_a_newer_record_or_bytecode_asks_for_a_newer_toolchain(self) -> None:
+        for old, new in [("root.v1", "root.v2"), ("chunk.v1", "chunk.v2"), ("\xe9\x07", "\xea\x07")]:
+            shutil.rmtree(self.folder / ".incan", ignore_errors=True)
+            self.build(HELLO, "--record")
+            self.rewrite(old, new)
+            self.assertRegex(self.refusal("vm", "replay", "--receipt", RECEIPT), "unsupported version .* a newer incan")
 
 
 class Prune(EvidenceTest):

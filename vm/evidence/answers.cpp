@@ -12,6 +12,10 @@ using incnsem::WireWriter;
 
 /// Leads each value. It is also the index of the value's alternative.
 enum class Tag : uint8_t { None, Bool, Integer, Float, Decimal, Str, Bytes, List, Variant };
+static_assert(
+    std::is_same_v<decltype(Value::content), std::variant<std::monostate, bool, Value::Integer, double, Value::Decimal,
+                                                          std::string, Value::Bytes, Value::List, Value::Variant>>,
+    "recordings hold these numbers, so a new alternative goes last");
 
 void write(WireWriter& wire, const Value& value);
 

@@ -10,6 +10,7 @@
 #include "incnsem/encoding.hpp"
 #include "incnsem/wire.hpp"
 #include "receipts/support/files.hpp"
+#include "receipts/support/versions.hpp"
 
 namespace incan::driver {
 namespace {
@@ -114,7 +115,9 @@ modules::Archive read_native_library(const incnsem::Package& package) {
   const std::string bytes = package.read_verified(incnsem::native_file_name(digest), digest);
   try {
     incnsem::WireReader in(bytes);
-    if (in.number() != kNativeLibraryVersion) in.refuse("its version is unsupported");
+    if (const uint32_t version = in.number(); version != kNativeLibraryVersion) {
+      throw incnsem::DecodeError("it has " + unsupported_version(version, kNativeLibraryVersion));
+    }
     return {in.text(), in.text()};
   } catch (const incnsem::DecodeError& error) {
     throw package.error(fmt::format("has a library for the legacy backend that cannot be read: {}", error.what()));
