@@ -1,3 +1,4 @@
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -9,6 +10,7 @@
 #endif
 
 #include "cli/commands/command_line.hpp"
+#include "cli/driver/ctrl_c.hpp"
 #include "cli/driver/large_stack.hpp"
 #include "cli/driver/version.hpp"
 #include "compiler/diagnostics/limit.hpp"
@@ -18,7 +20,16 @@
 namespace incan::cli {
 namespace {
 
+/// The next file to be opened would take the number of a closed stream, and receive its output. What takes the number
+/// here is open the wrong way, so that using the stream still fails.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+    if (fcntl(stream, F_GETFD) < 0) open("/dev/null", stream == STDIN_FILENO ? O_WRONLY : O_RDONLY);
+  }
+}
+
 void prepare_process() {
+  occupy_closed_streams();
   // A closed pipe or a file size limit then fails the write, so that the command still cleans up.
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
@@ -65,6 +76,29 @@ void report(const driver::Console& console, std::string message, std::string hin
   console.complain(render_text(diagnostic.hint(std::move(hint)), SourceMap(), console.colour));
 }
 
+int perform(std::vector<std::string> words) {
+  driver::DescriptorWriter out(STDOUT_FILENO, "stdout");
+  driver::DescriptorWriter err(STDERR_FILENO, "stderr");
+  driver::Console console{out, err};
+  try {
+    return dispatch(std::move(words), console);
+  } catch (const driver::CommandError& error) {
+    // A reader such as `head` that has seen enough is nothing to complain of.
+    if (!out.is_abandoned()) report(console, error.what(), error.hint());
+  } catch (const incnsem::PackageError& error) {
+    report(console, error.what(), error.hint);
+  } catch (const LimitExceeded& limit) {
+    report(console, limit.what(), limit.hint);
+  } catch (const FileError& error) {
+    report(console, error.what());
+  } catch (const std::bad_alloc&) {
+    report(console, "out of memory");
+  } catch (const std::exception& error) {
+    console.complain(fmt::format("internal error: {}\nThis is a fault in incan, not in your program.\n", error.what()));
+  }
+  return 1;
+}
+
 }  // namespace
 
 std::span<const Command> all_commands() {
@@ -102,26 +136,8 @@ std::span<const Command> all_commands() {
 }  // namespace incan::cli
 
 int main(int argc, char** argv) {
-  using namespace incan;
-  cli::prepare_process();
-  driver::DescriptorWriter out(STDOUT_FILENO, "stdout");
-  driver::DescriptorWriter err(STDERR_FILENO, "stderr");
-  driver::Console console{out, err};
-  try {
-    return cli::dispatch({argv + (argc > 0), argv + argc}, console);
-  } catch (const driver::CommandError& error) {
-    // A reader such as `head` that has seen enough is nothing to complain of.
-    if (!out.is_abandoned()) cli::report(console, error.what(), error.hint());
-  } catch (const incnsem::PackageError& error) {
-    cli::report(console, error.what(), error.hint);
-  } catch (const LimitExceeded& limit) {
-    cli::report(console, limit.what(), limit.hint);
-  } catch (const FileError& error) {
-    cli::report(console, error.what());
-  } catch (const std::bad_alloc&) {
-    cli::report(console, "out of memory");
-  } catch (const std::exception& error) {
-    console.complain(fmt::format("internal error: {}\nThis is a fault in incan, not in your program.\n", error.what()));
-  }
-  return 1;
+  incan::cli::prepare_process();
+  const int status = incan::cli::perform({argv + (argc > 0), argv + argc});
+  incan::driver::CtrlC::pass_on();
+  return status;
 }

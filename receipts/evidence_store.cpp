@@ -1,12 +1,8 @@
 #include "receipts/evidence_store.hpp"
 
-#include <fcntl.h>
-#include <sys/file.h>
-#include <unistd.h>
-
+#include <cstdlib>
 #include <filesystem>
 
-#include "receipts/support/files.hpp"
 #include "receipts/support/sha256.hpp"
 
 namespace incan::receipts {
@@ -29,21 +25,6 @@ void write_address(JsonWriter& json, const std::string& address) {
 }  // namespace
 
 std::string RecordSink::put(std::string_view record) { return identity_of(record); }
-
-FolderLock::FolderLock(const std::string& folder, Mode mode)
-    : descriptor_(::open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
-  if (descriptor_ < 0) fail("lock", folder, errno);
-  const int how = (mode == Mode::Shared ? LOCK_SH : LOCK_EX) | (mode == Mode::ExclusiveIfFree ? LOCK_NB : 0);
-  do {
-    held_ = ::flock(descriptor_, how) == 0;
-  } while (!held_ && errno == EINTR);
-  if (const int error = errno; !held_ && error != EWOULDBLOCK) {
-    ::close(descriptor_);
-    fail("lock", folder, error);
-  }
-}
-
-FolderLock::~FolderLock() { ::close(descriptor_); }
 
 StagedRecords::~StagedRecords() {
   std::error_code ignored;  // Pruning removes what is left.

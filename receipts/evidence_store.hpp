@@ -5,6 +5,7 @@
 #include <string>
 #include <string_view>
 
+#include "receipts/support/files.hpp"
 #include "receipts/support/json_writer.hpp"
 
 // The store is a folder of immutable records, each in a file named by the hex digits of its SHA-256.
@@ -16,23 +17,6 @@ class RecordSink {
   virtual ~RecordSink() = default;
   /// Gives the record's address: `sha256:` and its digest. Throws FileError.
   virtual std::string put(std::string_view record);
-};
-
-/// An advisory lock on a folder, which the system releases if the process dies. Throws FileError.
-class FolderLock {
- public:
-  enum class Mode : uint8_t { Shared, Exclusive, ExclusiveIfFree };
-
-  FolderLock(const std::string& folder, Mode mode);
-  FolderLock(const FolderLock&) = delete;
-  FolderLock& operator=(const FolderLock&) = delete;
-  ~FolderLock();
-
-  bool held() const { return held_; }
-
- private:
-  int descriptor_;
-  bool held_ = false;
 };
 
 /// Keeps a run's records in a folder of its own inside the store, until the run has ended. So a failed run leaves none
@@ -57,6 +41,7 @@ class StagedRecords final : public RecordSink {
 /// A list of any length in bounded memory. Its items go into chunk records, each of which names the one before it.
 class RecordSequence {
  public:
+  /// Part of the format: a replay must cut its records where the recording did.
   static constexpr size_t kChunkBytes = size_t{1} << 20;
 
   explicit RecordSequence(RecordSink& sink) : sink_(sink) {}

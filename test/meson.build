@@ -17,13 +17,20 @@ test(
   env: test_environment,
   timeout: 1200,
 )
+fault_shim = shared_module(
+  'fault_shim',
+  'cli/fault_shim.cpp',
+  cpp_args: '-U_FORTIFY_SOURCE',
+  dependencies: dependency('dl'),
+  override_options: ['b_sanitize=none'],
+)
 foreach folder : ['cli', 'tools']
   test(
     folder,
     test_python,
     args: [files('tools/python_tests.py'), meson.current_source_dir() / folder],
-    env: test_environment,
-    depends: incan,
+    env: test_environment + {'INCAN_FAULT_SHIM': fault_shim.full_path()},
+    depends: [incan, fault_shim],
     timeout: 600,
   )
 endforeach

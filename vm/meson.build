@@ -35,6 +35,7 @@ vm_sources = files(
   'values/marshal.cpp',
   'values/store.cpp',
   'values/strings.cpp',
+  'interruption.cpp',
   'live_program.cpp',
   'vm.cpp',
 )

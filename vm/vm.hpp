@@ -38,6 +38,7 @@ struct Limits {
   std::optional<std::chrono::milliseconds> time;  ///< By the wall clock, sleeps included.
 };
 
+class Interruption;
 class ProviderPort;
 class Watcher;
 
@@ -52,6 +53,7 @@ struct Options {
   bool skip_waits = false;
   ProviderPort* providers = nullptr;  ///< Without one, a program that has effects besides printing is refused.
   Watcher* watcher = nullptr;         ///< A run without one pays nothing for the possibility.
+  Interruption* interruption = nullptr;
 };
 
 struct TraceFrame {
@@ -83,6 +85,7 @@ struct Failure {
     MissingHost,  ///< Nothing serves a provider operation that the program may perform.
     Denied,       ///< A provider operation lacked authority.
     Provider,     ///< A host failed.
+    Interrupted,
   };
   Kind kind = Kind::Program;
   std::string message;
@@ -94,8 +97,8 @@ struct Outcome {
   std::string result;                         ///< The text of `main`'s result.
   std::optional<std::string> error;           ///< When `main` returned `Err(e)`: the Debug text of `e`.
   std::vector<incnsem::FunctionId> executed;  ///< The functions that ran, in order of first call.
-  /// Heap values still alive after everything was released. It is zero unless memory ran out; their memory is returned
-  /// all the same.
+  /// Heap values still alive after everything was released. It is zero unless memory ran out or the run was
+  /// interrupted; their memory is returned all the same.
   size_t leaked_values = 0;
 };
 

@@ -3,6 +3,8 @@
 #include "cli/commands/execution_flags.hpp"
 #include "cli/commands/package_flags.hpp"
 #include "cli/driver/native/legacy.hpp"
+#include "cli/driver/packages/library_build.hpp"
+#include "receipts/receipt_writer.hpp"
 
 namespace incan::cli {
 namespace {
@@ -15,16 +17,31 @@ constexpr Flag kBuildFlags[] = {
 };
 
 int build_library(const Arguments& arguments, const driver::Console& console) {
-  for (const std::string flag : {"shadow", "report", "report-output", "record", "allow", "authority"}) {
-    if (arguments.has(flag)) {
-      throw driver::CommandError("`--lib` runs nothing, and so takes no `--" + flag + '`',
-                                 "`incan oven bake --format json` describes a bake");
-    }
+  const auto started = std::chrono::steady_clock::now();
+  for (const std::string flag : {"shadow", "record", "allow", "authority"}) {
+    if (arguments.has(flag)) throw driver::CommandError("`--lib` runs nothing, and so takes no `--" + flag + '`');
+  }
+  if (backend_of(arguments) == receipts::Backend::Replacement) {
+    throw driver::CommandError("`--backend replacement` runs a program, and `--lib` runs nothing",
+                               "leave `--backend` out: a package serves both backends");
   }
   if (arguments.operands.size() > 1) throw driver::CommandError("`--lib` always writes to the project's target/lib");
-  const auto baked = bake_project(input_of(arguments).path, arguments, console);
-  if (baked) console.print(driver::describe(*baked));
-  return baked ? 0 : 1;
+  const auto report_path = execution_flags_of(arguments, embed::Authority::Mode::Observe, true).report_path;
+  std::string report;
+  const auto baked = bake_project(input_of(arguments).path, arguments, console, [&](const driver::Baked& package) {
+    const receipts::Receipt receipt = driver::library_receipt(
+        package, arguments.has("backend") ? receipts::Reason::ExplicitRequest : receipts::Reason::Default);
+    report = driver::library_report(package, receipt, std::chrono::steady_clock::now() - started);
+    std::vector<StagedFile> files;
+    files.emplace_back(package.project_root + '/' + std::string(driver::kReceiptPath), receipts::to_json(receipt));
+    if (report_path) files.emplace_back(*report_path, report);
+    return files;
+  });
+  if (!baked) return 1;
+  const bool prints_report = arguments.has("report") && !report_path;
+  if (prints_report) console.complain(driver::describe(*baked));
+  console.print(prints_report ? report : driver::describe(*baked));
+  return 0;
 }
 
 int build(const Arguments& arguments, const driver::Console& console) {

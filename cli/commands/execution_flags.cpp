@@ -102,7 +102,8 @@ driver::ExecutionFlags execution_flags_of(const Arguments& arguments, Mode mode,
           .arguments = arguments.program_arguments,
           .record = arguments.has("record"),
           .receipt = !arguments.has("no-receipt"),
-          .report_path = arguments.value("report-output")};
+          .report_path = arguments.value("report-output"),
+          .stops_at_ctrl_c = true};
 }
 
 int conclude(const vm::Outcome& outcome, const SourceMap& sources, const driver::Console& console) {

@@ -48,12 +48,18 @@ int oven_bake(const Arguments& arguments, const driver::Console& console) {
     throw driver::CommandError(fmt::format("cannot prepare the legacy backend for the target `{}`", *target),
                                "a baked package runs on every machine, so leave `--target` out");
   }
-  const auto baked = bake_project(arguments.value("project").value_or("."), arguments, console);
-  if (!baked) return 1;
-
   // A library needs the plans too: `incan shadow` compares its functions, and never publishes one.
+  std::vector<driver::BakedPlan> plans;
   std::string why_not;
-  const auto plans = driver::bake_plans(baked->project_root, {baked->name, baked->version, baked->features}, why_not);
+  const auto stage_plan_receipts = [&](const driver::Baked& package) {
+    plans = driver::bake_plans(package.project_root, {package.name, package.version, package.features}, why_not);
+    std::vector<StagedFile> receipts;
+    receipts.reserve(plans.size());
+    for (const driver::BakedPlan& plan : plans) receipts.emplace_back(plan.receipt_path, plan.receipt_json);
+    return receipts;
+  };
+  const auto baked = bake_project(arguments.value("project").value_or("."), arguments, console, stage_plan_receipts);
+  if (!baked) return 1;
   if (wants_json(arguments)) {
     console.print(to_json(*baked, plans));
     return 0;

@@ -21,12 +21,13 @@ inline std::string manifest_of(const Arguments& arguments) {
 
 /// Bakes the project at `path`, and shows its errors and warnings.
 inline std::optional<driver::Baked> bake_project(const std::string& path, const Arguments& arguments,
-                                                 const driver::Console& console) {
+                                                 const driver::Console& console,
+                                                 const driver::Companions& companions = {}) {
   SourceMap sources;
   Diagnostics diagnostics;
   auto baked =
       driver::bake({path, input_of(arguments).features, codegen_options_of(arguments), arguments.has("embed-private")},
-                   sources, diagnostics);
+                   sources, diagnostics, companions);
   console.complain(render_text(diagnostics, sources, console.colour) + (baked ? baked->warnings : ""));
   return baked;
 }

@@ -2,12 +2,13 @@
 
 #include <fmt/core.h>
 
+#include "cli/driver/ctrl_c.hpp"
 #include "receipts/support/files.hpp"
 
 namespace incan::driver {
 
 std::optional<std::string> DescriptorWriter::write(std::string_view bytes) {
-  const std::error_code error = write_fully(descriptor_, bytes);
+  const std::error_code error = write_fully(descriptor_, bytes, CtrlC::was_pressed);
   if (!error) return std::nullopt;
   if (error == std::errc::broken_pipe) is_abandoned_ = true;
   return fmt::format("cannot write to {}: {}", name_, error.message());

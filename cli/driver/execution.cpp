@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "cli/driver/ctrl_c.hpp"
 #include "cli/driver/report.hpp"
 #include "cli/driver/version.hpp"
 #include "incnsem/encoding.hpp"
@@ -41,13 +42,23 @@ std::string store_alone(const std::string& store, const std::string& record) {
   return store + '/' + address.substr(kIdentityPrefix.size());
 }
 
+/// `options` stands in for those of `flags`.
+vm::Outcome run_with_providers(const incnsem::Module& module, const ExecutionFlags& flags, vm::Options options,
+                               const Console& console, vm::OperationObserver* observer) {
+  std::optional<CtrlC> ctrl_c;
+  if (flags.stops_at_ctrl_c) options.interruption = &ctrl_c.emplace().interruption();
+  vm::Providers providers({.authority = flags.authority,
+                           .arguments = flags.arguments,
+                           .observer = observer,
+                           .is_interrupted = CtrlC::was_pressed});
+  options.providers = &providers;
+  return vm::run(module, console.out, console.err, options);
+}
+
 }  // namespace
 
 vm::Outcome run_unwitnessed(const incnsem::Module& module, const ExecutionFlags& flags, const Console& console) {
-  vm::Providers providers({.authority = flags.authority, .arguments = flags.arguments});
-  vm::Options options = flags.options;
-  options.providers = &providers;
-  return vm::run(module, console.out, console.err, options);
+  return run_with_providers(module, flags, flags.options, console, nullptr);
 }
 
 vm::Outcome execute(const Subject& subject, const ExecutionFlags& flags, const Console& console) {
@@ -64,12 +75,10 @@ vm::Outcome execute(const Subject& subject, const ExecutionFlags& flags, const C
   vm::Transcript transcript;
   vm::Witness witness(log, console.out, console.err, flags.report_path ? &transcript : nullptr);
   witness.portable_name = subject.portable_name;
-  vm::Providers providers({.authority = flags.authority, .arguments = flags.arguments, .observer = &witness});
   vm::Options options = flags.options;
   options.describe_result = true;
   options.task_observer = &witness;
-  options.providers = &providers;
-  vm::Outcome outcome = vm::run(subject.module, witness.out(), witness.err(), options);
+  vm::Outcome outcome = run_with_providers(subject.module, flags, options, {witness.out(), witness.err()}, &witness);
   if (flags.on_outcome) flags.on_outcome(outcome);
   if (outcome.failure) {
     if (flags.receipt && !witness.fatal_receipt().empty()) {
@@ -87,11 +96,9 @@ vm::Outcome execute(const Subject& subject, const ExecutionFlags& flags, const C
                            std::move(facts.ownership_reads),
                            std::move(facts.runtime_requirements)};
   const receipts::Receipt receipt = make_receipt(subject, witness.finish(run));
-  if (flags.take_receipt) {
-    staged.publish([&] { flags.take_receipt(receipt); });
-  } else if (flags.receipt) {
-    staged.publish(
-        [&] { write_file_atomically(fmt::format("{}/{}", subject.root, kReceiptPath), receipts::to_json(receipt)); });
+  std::vector<StagedFile> files;
+  if (flags.receipt && !flags.take_receipt) {
+    files.emplace_back(fmt::format("{}/{}", subject.root, kReceiptPath), receipts::to_json(receipt));
   }
   if (flags.report_path) {
     const auto elapsed = std::chrono::steady_clock::now() - subject.started;
@@ -102,7 +109,15 @@ vm::Outcome execute(const Subject& subject, const ExecutionFlags& flags, const C
                                  std::move(facts.body_snapshot),
                                  subject.counters,
                                  std::chrono::duration_cast<std::chrono::milliseconds>(elapsed)};
-    write_file_atomically(*flags.report_path, to_json(report));
+    files.emplace_back(*flags.report_path, to_json(report));
+  }
+  if (flags.receipt) {
+    staged.publish([&] {
+      if (flags.take_receipt) flags.take_receipt(receipt);
+      commit(files);
+    });
+  } else {
+    commit(files);
   }
   return outcome;
 }

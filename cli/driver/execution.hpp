@@ -26,6 +26,7 @@ struct ExecutionFlags {
   bool record = false;
   bool receipt = true;  ///< Without one there is no evidence either, unless a report needs it.
   std::optional<std::string> report_path;
+  bool stops_at_ctrl_c = false;  ///< With a failure. Otherwise Ctrl-C ends the process on the spot.
   vm::Options options;
   std::function<void(const vm::Outcome&)> on_outcome;          ///< Sees it before anything is published.
   std::function<void(const receipts::Receipt&)> take_receipt;  ///< Gets it in place of `kReceiptPath`.

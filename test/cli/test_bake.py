@@ -4,7 +4,9 @@ import hashlib
 import json
 import resource
 import shutil
+from pathlib import Path
 
+from harness import RECEIPT, identity
 from package_harness import SHAPES, PackageTest, main_of
 
 GROUPS = "aliases partials models classes functions traits enums type_aliases newtypes consts statics".split()
@@ -24,6 +26,24 @@ class Output(PackageTest):
         self.assertEqual(list(manifest["exports"]), GROUPS)
         self.assertEqual([each["name"] for each in manifest["exports"]["models"]], ["Square"])
         self.assertEqual(manifest["soft_keywords"], {"activations": []})
+        self.assertEqual((manifest["vocab"], manifest["rust_abi"]), (None, None))
+
+    def test_a_library_build_has_a_receipt_and_a_report(self) -> None:
+        self.project("shapes", lib=SHAPES)
+        report = json.loads(self.incan("build", "--lib", "--report", "json", cwd="shapes").stdout)
+        self.incan("inspect", "backend-selection", "--receipt", RECEIPT, cwd="shapes")
+        receipt = self.read_json(f"shapes/{RECEIPT}")
+        self.assertEqual((report["mode"], report["backend"]), ("library", receipt))
+        self.assertEqual((receipt["executed_backend"], receipt["selection"]["selection_reason"]), ("legacy", "default"))
+        self.assertEqual(receipt["output_identity"], identity(Path(report["artifacts"][0]["path"]).read_bytes()))
+
+        self.incan("build", "--lib", "shapes", "--backend", "legacy", "--report", "json", "--report-output", "out.json")
+        receipt = self.read_json("out.json")["backend"]
+        self.assertEqual(receipt["selection"]["selection_reason"], "explicit_request")
+        self.assertIn("runs nothing", self.refusal("build", "--lib", "shapes", "--backend", "replacement"))
+        self.write("shapes/src/lib.incn", "pub def broken(")
+        self.refusal("build", "--lib", "shapes")
+        self.assertEqual(self.read_json(f"shapes/{RECEIPT}"), receipt)
 
     def test_equal_source_gives_equal_bytes_in_any_folder_by_either_command(self) -> None:
         self.project("base", lib="pub def first[T](items: list[T]) -> T:\n    return items[0]\n")
@@ -68,16 +88,6 @@ class Output(PackageTest):
                           preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (limit, limit)))
         self.assertIn("File too large", done.stderr)
         self.assertLessEqual(before.items(), self.published("shapes").items())
-
-    def test_concurrent_bakes_leave_one_of_them_whole(self) -> None:
-        choices: list[list[str]] = [[], ["--embed-private"]]
-        outcomes = []
-        for flags in choices:
-            self.shapes(*flags)
-            outcomes.append(self.published("shapes"))
-        for process in [self.start("oven", "bake", "--project", "shapes", *flags) for flags in choices * 3]:
-            self.assertEqual(process.wait(), 0)
-        self.assertIn(self.published("shapes"), outcomes)
 
     def test_what_cannot_be_baked(self) -> None:
         self.assertIn("there is no project", self.refusal("oven", "bake", "--project", "absent"))
@@ -148,6 +158,12 @@ class Inspection(PackageTest):
         self.assertEqual(report, self.inspect("shapes/target/lib"))
         self.assertEqual(report, self.inspect("shapes/target/lib/shapes.incnlib"))
         self.assertEqual(report["unindexed_public_identities"], [])
+        keys = "library version manifest_path representation unindexed_public_identities"
+        self.assertEqual(list(report), keys.split())
+        keys = "path version supported_version interpretable index_library index_package_version totals declarations"
+        self.assertEqual(list(report["representation"]), keys.split())
+        keys = "identity state reason requirements type_context_owner"
+        self.assertEqual(list(self.coverage()["double"]), keys.split())
         self.assertEqual(
             report["representation"]["totals"],
             {

@@ -132,6 +132,7 @@ TEST_CASE_FIXTURE(Mailer, "a host stands in for the body, and is released once")
   CHECK(has(receipt, R"("operation_kind":"mail.send","status":"redacted")"));
   CHECK(has(receipt, R"({"key":"text","value":null,"sensitivity":"secret"})"));
   CHECK(has(receipt, R"("events":["invoked","completed","released"])"));
+  CHECK(has(receipt, R"("origin":{"package":{"library":"probe","module_path":[]}},"declaration_name":"send")"));
   CHECK(!has(receipt, "top secret"));
 }
 

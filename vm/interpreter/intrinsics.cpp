@@ -228,7 +228,8 @@ void task_event(Machine& machine, int64_t task, uint64_t kind, uint64_t span) {
 }
 
 void pause(Machine& machine, int64_t microseconds) {
-  if (!machine.skip_waits) machine.meter.sleep(std::chrono::microseconds(microseconds));
+  if (machine.skip_waits) return;
+  machine.meter.sleep(std::chrono::microseconds(microseconds), [&] { return machine.is_interrupted(); });
 }
 
 template <double (*kFunction)(double)>

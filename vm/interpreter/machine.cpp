@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "vm/interpreter/unwinder.hpp"
+#include "vm/interruption.hpp"
 #include "vm/threader/threader.hpp"
 #include "vm/values/lists.hpp"
 #include "vm/values/strings.hpp"
@@ -43,6 +44,7 @@ Machine::Machine(const incnsem::Module& module, Writer& out, Writer& err, const 
       module_(module),
       out_(out),
       err_(err),
+      interruption_(options.interruption),
       max_call_depth_(options.max_call_depth),
       stack_(kMinStackBytes, std::clamp(options.max_stack_bytes, kMinStackBytes, kMaxStackBytes)),
       statics_(module.statics.size()),
@@ -67,6 +69,12 @@ Machine::Machine(const incnsem::Module& module, Writer& out, Writer& err, const 
     }
   }
 }
+
+Machine::~Machine() {
+  if (interruption_ != nullptr) interruption_->forget(*this);
+}
+
+bool Machine::is_interrupted() const { return interruption_ != nullptr && interruption_->is_requested(); }
 
 void Machine::grow() {
   store.add_layouts(module_.types);
@@ -113,6 +121,10 @@ std::optional<Failure> Machine::run() {
       raised = std::move(thrown);
     } catch (const std::bad_alloc&) {
       raised = {std::string(kOutOfMemoryMessage), Raised::Kind::Exhausted};
+    }
+    if (is_interrupted()) {
+      exhausted_ = true;  // It may be halfway through an instruction, where nothing says what the frame owns.
+      return Failure{Failure::Kind::Interrupted, "interrupted", traceback_or_wait(*this)};
     }
     if (raised.kind == Raised::Kind::Catchable && unwind_to_catching_call(*this)) {
       caught = std::move(raised.message);
@@ -161,6 +173,7 @@ void Machine::link(Routine& routine) {
   thread(*this, routine);
   routines_by_code_[routine.code.data()] = &routine;
   executed_.push_back(routine.id);
+  if (interruption_ != nullptr) interruption_->cover(*this, routine);
 }
 
 Routine* Machine::routine_at(const Op* position) const {

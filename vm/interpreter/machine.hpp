@@ -31,6 +31,7 @@ Failure::Kind failure_kind(Raised::Kind kind);
 class Machine {
  public:
   Machine(const incnsem::Module& module, Writer& out, Writer& err, const Options& options);
+  ~Machine();
 
   /// Runs a function that takes at most the one argument, which stays the caller's. Unless it fails, `result` owns the
   /// function's value.
@@ -58,6 +59,7 @@ class Machine {
   void print(std::string_view line) { write_line(out_, line); }
   void print_error(std::string_view line) { write_line(err_, line); }
   const std::vector<incnsem::FunctionId>& executed() const { return executed_; }
+  bool is_interrupted() const;
 
   /// Where the program is. Handlers record it before anything that may raise.
   const Op* op = nullptr;
@@ -81,6 +83,7 @@ class Machine {
   const incnsem::Module& module_;
   Writer& out_;
   Writer& err_;
+  Interruption* interruption_;
   size_t max_call_depth_;
   StackMemory stack_;
   std::deque<StaticCell> statics_;

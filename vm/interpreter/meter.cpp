@@ -1,7 +1,8 @@
 #include "vm/interpreter/meter.hpp"
 
 #include <algorithm>
-#include <thread>
+#include <cerrno>
+#include <ctime>
 
 #include "vm/values/objects.hpp"
 
@@ -27,8 +28,12 @@ void Meter::charge(uint64_t steps) {
   time_left();
 }
 
-void Meter::sleep(microseconds duration) {
-  std::this_thread::sleep_for(std::min(duration, time_left()));
+void Meter::sleep(microseconds duration, const std::function<bool()>& gives_up) {
+  duration = std::clamp(duration, microseconds::zero(), time_left());
+  const auto seconds = duration_cast<std::chrono::seconds>(duration);
+  timespec left{seconds.count(), std::chrono::nanoseconds(duration - seconds).count()};
+  while (nanosleep(&left, &left) != 0 && errno == EINTR && !gives_up()) {
+  }
   time_left();
 }
 

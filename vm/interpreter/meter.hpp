@@ -2,6 +2,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <functional>
 
 #include "vm/vm.hpp"
 
@@ -15,8 +16,8 @@ class Meter {
   bool is_on() const { return limits_.steps || limits_.time; }
   /// Raises if the run may not take that many more steps.
   void charge(uint64_t steps);
-  /// Sleeps, but not past the time limit.
-  void sleep(std::chrono::microseconds duration);
+  /// Sleeps, but not past the time limit. A signal ends the sleep only if `gives_up` then says so.
+  void sleep(std::chrono::microseconds duration, const std::function<bool()>& gives_up);
 
  private:
   /// Raises if there is none.

@@ -75,6 +75,22 @@ std::vector<TraceFrame> traceback(const Machine& machine) {
   return frames;
 }
 
+std::vector<TraceFrame> traceback_or_wait(const Machine& machine) {
+  std::vector<TraceFrame> frames = traceback(machine);
+  const incnsem::TypeTable& types = machine.module().types;
+  const Shared& ring = machine.store.shared();
+  // A task is a generator of Options, and the main one is the oldest.
+  for (const Shared* object = ring.previous; frames.empty() && object != &ring; object = object->previous) {
+    const incnsem::Type& type = types[TypeId(object->type)];
+    if (type.kind != TypeKind::Generator || types[type.arguments[0]].name != "Option") continue;
+    const auto& task = static_cast<const Generator&>(*object);
+    if (task.resume == nullptr || task.resume == task.routine->body || task.resume == task.routine->finish) continue;
+    describe({.op = task.resume - 1, .routine = task.routine}, frames);
+    std::ranges::reverse(frames);
+  }
+  return frames;
+}
+
 TraceFrame innermost_frame(const Machine& machine) {
   std::vector<TraceFrame> frames;
   for (Activation at = Activation::top(machine); at.routine != nullptr && frames.empty(); at = at.caller(machine))

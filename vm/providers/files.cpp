@@ -63,7 +63,7 @@ Value keep_open(System& system, const Value& path, int flags) {
 }
 
 /// Reads up to `limit` bytes, stopping early only at the end, or when a pipe has no more for now and that is `enough`.
-Value read_bytes(int descriptor, size_t limit, bool short_is_enough) {
+Value read_bytes(const System& system, int descriptor, size_t limit, bool short_is_enough) {
   std::string data;
   while (data.size() < limit) {
     const size_t before = data.size();
@@ -71,15 +71,15 @@ Value read_bytes(int descriptor, size_t limit, bool short_is_enough) {
     data.resize(before + wanted);
     const ssize_t count = ::read(descriptor, data.data() + before, wanted);
     data.resize(before + std::max<ssize_t>(count, 0));
-    if (count < 0 && errno == EINTR) continue;
+    if (count < 0 && errno == EINTR && !(system.is_interrupted && system.is_interrupted())) continue;
     if (checked(count) == 0 || (short_is_enough && static_cast<size_t>(count) < wanted)) break;
   }
   return Value::Bytes{std::move(data)};
 }
 
-Value write_bytes(int descriptor, const Value& data) {
+Value write_bytes(const System& system, int descriptor, const Value& data) {
   std::string_view bytes = data.as<Value::Bytes>().data;
-  if (const std::error_code error = write_fully(descriptor, bytes)) throw OsError{error.value()};
+  if (const std::error_code error = write_fully(descriptor, bytes, system.is_interrupted)) throw OsError{error.value()};
   return {};
 }
 
@@ -158,7 +158,7 @@ Value open_to_write(System& system, const Arguments& arguments) {
 
 Value read_open(System& system, const Arguments& arguments) {
   const int64_t size = arguments[1].as_int();
-  return read_bytes(descriptor_of(system, arguments[0]), size < 0 ? SIZE_MAX : size, size >= 0);
+  return read_bytes(system, descriptor_of(system, arguments[0]), size < 0 ? SIZE_MAX : size, size >= 0);
 }
 
 Value seek(System& system, const Arguments& arguments) {
@@ -184,7 +184,7 @@ constexpr std::string_view kWrite = "host.fs.write";
 // Opening a file is what needs the grant. Only reading and writing through the handle leave receipts of their own.
 constexpr SystemOperation kOperations[] = {
     {"fs.read", kRead, "p", true,
-     [](System&, const Arguments& a) { return read_bytes(open_path(a[0], O_RDONLY).get(), SIZE_MAX, false); }},
+     [](System& s, const Arguments& a) { return read_bytes(s, open_path(a[0], O_RDONLY).get(), SIZE_MAX, false); }},
     {"fs.stat", kRead, "sb", false, status},
     {"fs.list", kRead, "p", false, list_folder},
     {"fs.resolve", kRead, "p", false,
@@ -194,8 +194,8 @@ constexpr SystemOperation kOperations[] = {
     {"fs.disk_usage", kRead, "p", false, disk_usage},
     {"fs.open_to_read", kRead, "p", false, [](System& s, const Arguments& a) { return keep_open(s, a[0], O_RDONLY); }},
     {"fs.write", kWrite, "pd", false,
-     [](System&, const Arguments& a) {
-       return write_bytes(open_path(a[0], O_WRONLY | O_CREAT | O_TRUNC).get(), a[1]);
+     [](System& s, const Arguments& a) {
+       return write_bytes(s, open_path(a[0], O_WRONLY | O_CREAT | O_TRUNC).get(), a[1]);
      }},
     {"fs.make_dir", kWrite, "l", false,
      [](System&, const Arguments& a) { return done(::mkdir(path_of(a[0]), kNewFolderMode)); }},
@@ -217,7 +217,7 @@ constexpr SystemOperation kOperations[] = {
     {"fs.open_to_write", kWrite, "pi", false, open_to_write},
     {"file.read", kRead, "hi", true, read_open},
     {"file.write", kWrite, "hd", false,
-     [](System& s, const Arguments& a) { return write_bytes(descriptor_of(s, a[0]), a[1]); }},
+     [](System& s, const Arguments& a) { return write_bytes(s, descriptor_of(s, a[0]), a[1]); }},
     {"file.seek", "", "hii", false, seek},
     {"file.sync", "", "h", false, [](System& s, const Arguments& a) { return done(::fsync(descriptor_of(s, a[0]))); }},
     {"file.lock", "", "hbb", false, lock},

@@ -56,7 +56,9 @@ Value error_value(int code) {
   return Value::err(Value::List{code, fmt::format("{} (os error {})", std::generic_category().message(code), code)});
 }
 
-receipts::Symbol symbol_of(const incnsem::Declared& declared) { return {declared.name, declared.start, declared.end}; }
+receipts::Symbol symbol_of(const incnsem::Declared& declared) {
+  return {declared.name, declared.start, declared.end, declared.in_package};
+}
 
 }  // namespace
 
@@ -65,7 +67,7 @@ Providers::Providers(ProviderSetup setup)
       hosts_(std::move(setup.hosts)),
       has_system_(setup.has_system),
       observer_(setup.observer),
-      system_{.arguments = std::move(setup.arguments)} {}
+      system_{.arguments = std::move(setup.arguments), .is_interrupted = std::move(setup.is_interrupted)} {}
 
 bool Providers::serves(const incnsem::ProviderOperation& operation) const {
   if (operation.is_builtin()) {

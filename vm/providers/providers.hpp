@@ -25,6 +25,7 @@ struct ProviderSetup {
   std::map<std::string, embed::Host> hosts;  ///< By the operation's dotted name.
   bool has_system = true;                    ///< Whether the built-in providers are there.
   OperationObserver* observer = nullptr;
+  std::function<bool()> is_interrupted;  ///< Whether a read or write that a signal has cut short is given up.
 };
 
 /// Performs one run's operations for real, each after its authority is decided.

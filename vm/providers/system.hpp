@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <map>
 #include <optional>
 #include <set>
@@ -41,6 +42,7 @@ struct System {
   };
 
   std::vector<std::string> arguments;
+  std::function<bool()> is_interrupted;  ///< May be empty.
   std::map<int64_t, OpenFile> files;
   int64_t next_handle = 0;
   Temporaries temporaries;

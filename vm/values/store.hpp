@@ -88,6 +88,8 @@ class Store {
   void release_kept();
   /// Empties every cell and generator, which frees the cycles among them. None may be running.
   void break_cycles();
+  /// The head of the ring of live cells and generators. The oldest is its `previous`.
+  const Shared& shared() const { return shared_; }
   /// The shared string of one ASCII character, or null while nothing has needed it.
   String*& character(char ascii) { return characters_[static_cast<unsigned char>(ascii)]; }
 

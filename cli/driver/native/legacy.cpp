@@ -58,17 +58,6 @@ Plan plan_for(const Store& store, const receipts::BuildUnit& unit) {
   return publish_plan(store, unit);
 }
 
-/// By renaming, so that a copy that is running is left alone and none is ever seen half written.
-void install_executable(const std::string& from, const fs::path& to) {
-  require_replaceable(to);
-  const Scratch beside(to.parent_path());
-  std::error_code error;
-  fs::copy_file(from, beside / kBinaryFile, error);
-  if (!error) fs::permissions(beside / kBinaryFile, fs::perms::owner_write, fs::perm_options::add, error);
-  if (!error) fs::rename(beside / kBinaryFile, to, error);
-  if (error) throw FileError("write", to, error.message());
-}
-
 /// One build of a checked program.
 class NativeBuild {
  public:
@@ -87,22 +76,22 @@ class NativeBuild {
     }
   }
 
-  void finish(const std::string& root) {
+  /// Gets the executable from the store or from rustc, and touches nothing in the project.
+  void prepare(const std::string& root) {
     const bool may_reuse = !request_.backend && !request_.fallback_given && !request_.shadow;
     const Store store;
     const std::string key = loaf_key(project_, selection_, root);
     if (auto sealed = may_reuse ? find_loaf(store, key, selection_, root) : std::nullopt) {
       loaf_ = std::move(*sealed);
       reused_ = true;
-      publish(root);
+      binary_ = read_file(loaf_.binary);
     } else {
       loaf_.oven_receipt = authorise(project_, build_unit(find_rustc(), kRelease, project_), root);
       const Plan plan = plan_for(store, loaf_.oven_receipt.unit);
       const Scratch built = compile(store, plan, loaf_.oven_receipt, root);
       loaf_.receipt = issue_receipt(selection_, shadow_outcome(request_), identity_of(root));
       loaf_.plan_identity = plan.identity;
-      loaf_.binary = built / kBinaryFile;
-      publish(root);
+      binary_ = read_file(built / kBinaryFile);
       if (may_reuse) seal_loaf(store, key, loaf_, built);
     }
     store.prune(false);
@@ -124,7 +113,7 @@ class NativeBuild {
     json.end_array().key("generated").begin_object().field("project_path", output_.string());
     json.field("crate_root", (output_ / kRootFile).string()).end_object();
     json.key("artifacts").begin_array().begin_object().field("kind", "binary").field("path", executable_.string());
-    json.field("digest", identity_of(read_file(executable_))).end_object().end_array();
+    json.field("digest", identity_of(binary_)).end_object().end_array();
     json.key("oven").begin_object().field("receipt_identity", loaf_.oven_receipt.identity);
     json.field("build_unit_identity", loaf_.oven_receipt.build_unit_identity);
     json.field("plan_identity", loaf_.plan_identity).end_object().field("reused", reused_);
@@ -133,15 +122,20 @@ class NativeBuild {
     return json.end_object().text() + '\n';
   }
 
- private:
-  /// The backend's receipt comes last, since it says that the rest is there.
-  void publish(const std::string& root) const {
-    write_file_atomically(output_ / kRootFile, root);
-    install_executable(loaf_.binary, executable_);
-    write_file_atomically(project_root_ / kOvenReceiptPath, receipts::to_json(loaf_.oven_receipt));
-    write_file_atomically(project_root_ / ".incan/backend/receipt.json", receipts::to_json(loaf_.receipt));
+  /// The backend's receipt follows what it describes, since it says that the rest is there.
+  void publish(const std::string& root, Clock::time_point started) const {
+    std::vector<StagedFile> files;
+    files.emplace_back(output_ / kRootFile, root);
+    files.emplace_back(executable_, binary_, StagedFile::Kind::Executable);
+    files.emplace_back(project_root_ / kOvenReceiptPath, receipts::to_json(loaf_.oven_receipt));
+    files.emplace_back(project_root_ / kReceiptPath, receipts::to_json(loaf_.receipt));
+    if (const auto& path = request_.execution.report_path) files.emplace_back(*path, report(Clock::now() - started));
+    // Otherwise two builds could leave the executable of one with the receipts of the other.
+    const FolderLock one_at_a_time((project_root_ / kOvenReceiptPath).parent_path(), FolderLock::Mode::Exclusive);
+    commit(files);
   }
 
+ private:
   const BuildRequest& request_;
   OvenProject project_;
   fs::path project_root_;
@@ -151,6 +145,7 @@ class NativeBuild {
   fs::path output_;
   fs::path executable_;
   Loaf loaf_;
+  std::string binary_;
   bool reused_ = false;
 };
 
@@ -192,14 +187,11 @@ bool build_natively(const BuildRequest& request, const Console& console) {
   NativeBuild build(request, *analysis, session.sources());
   const auto root = rust::emit(std::move(analysis->program), session.sources(), session.diagnostics());
   if (!root) return refuse(session, console);
-  build.finish(*root);
+  build.prepare(*root);
+  build.publish(*root, started);
 
   console.complain(build.summary());
-  if (request.execution.report_path) {
-    write_file_atomically(*request.execution.report_path, build.report(Clock::now() - started));
-  } else if (request.report) {
-    console.print(build.report(Clock::now() - started));
-  }
+  if (request.report && !request.execution.report_path) console.print(build.report(Clock::now() - started));
   return true;
 }
 

@@ -56,8 +56,7 @@ std::string line_after(const std::string& text, std::string_view label) {
 
 /// Nothing in a scratch folder needs to survive a power cut.
 void write_scratch_file(const fs::path& path, std::string_view text) {
-  std::error_code ignored;
-  fs::create_directories(path.parent_path(), ignored);
+  create_folders(path.parent_path());
   if (!(std::ofstream(path, std::ios::binary) << text << std::flush)) {
     throw FileError("write", path, std::generic_category().message(errno));
   }
@@ -73,10 +72,10 @@ void compile_crate(std::string_view profile, const Scratch& sources, std::string
   const Finished rustc = run_rustc(std::move(arguments));
   std::error_code ignored;
   if (rustc.status == 0 && fs::is_regular_file(output, ignored)) return;
-  throw CommandError(
-      fmt::format("rustc {} and built nothing from {}\n{}", rustc.ending(), root,
-                  rustc.stderr_bytes.substr(0, kLongestComplaint)),
-      "unless Rust or its linker is badly installed, this is a fault in incan; `incan run` needs neither");
+  throw CommandError(fmt::format("rustc {} and built nothing from {}\n{}", rustc.ending(), root,
+                                 rustc.stderr_bytes.substr(0, kLongestComplaint)),
+                     "unless the disk is full, or Rust or its linker is badly installed, this is a fault in incan; "
+                     "`incan run` needs neither");
 }
 
 /// A plan is checked by writing this again from the build unit and the runtime on disk.
@@ -206,9 +205,8 @@ std::vector<BakedPlan> bake_plans(const std::string& project_root, const OvenPro
     const std::optional<Plan> found = find_plan(store, receipt.unit);
     const Plan plan = found ? *found : publish_plan(store, receipt.unit);
     const fs::path path = fs::absolute(project_root) / ".incan/oven" / profile / "receipt.json";
-    write_file_atomically(path, receipts::to_json(receipt));
-    baked.push_back({std::string(profile), rustc.host, path.lexically_normal(), receipt.identity,
-                     receipt.build_unit_identity, plan.identity, found.has_value()});
+    baked.push_back({std::string(profile), rustc.host, path.lexically_normal(), receipts::to_json(receipt),
+                     receipt.identity, receipt.build_unit_identity, plan.identity, found.has_value()});
   }
   store.prune(false);
   return baked;

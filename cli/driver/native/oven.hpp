@@ -64,14 +64,15 @@ struct BakedPlan {
   std::string profile;
   std::string target;
   std::string receipt_path;
+  std::string receipt_json;  ///< For the caller to write there.
   std::string receipt_identity;
   std::string build_unit_identity;
   std::string plan_identity;
   bool reused = false;
 };
 
-/// Publishes the debug and release plans, and a receipt for each under `project_root`. Gives nothing if there is no
-/// usable rustc, and then `why_not` says so.
+/// Publishes the debug and release plans in the store. Gives nothing if there is no usable rustc, and then `why_not`
+/// says so.
 std::vector<BakedPlan> bake_plans(const std::string& project_root, const OvenProject& project, std::string& why_not);
 
 }  // namespace incan::driver

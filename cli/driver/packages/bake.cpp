@@ -86,7 +86,8 @@ bool can_be_baked(const modules::Manifest& manifest, const BakeRequest& request,
 
 }  // namespace
 
-std::optional<Baked> bake(const BakeRequest& request, SourceMap& sources, Diagnostics& diagnostics) {
+std::optional<Baked> bake(const BakeRequest& request, SourceMap& sources, Diagnostics& diagnostics,
+                          const Companions& companions) {
   const auto manifest = modules::load_manifest(request.path, sources, diagnostics);
   if (!manifest || !can_be_baked(*manifest, request, diagnostics)) return std::nullopt;
   auto project = modules::select_features(*manifest, request.features, diagnostics);
@@ -124,17 +125,19 @@ std::optional<Baked> bake(const BakeRequest& request, SourceMap& sources, Diagno
   publication.manifest = incnsem::to_json(library);
 
   const fs::path folder = (fs::path(manifest->root) / "target/lib").lexically_normal();
-  const bool changed = install(folder, publication);
-  return Baked{.project_root = manifest->root,
-               .name = library.name,
-               .version = library.version,
-               .features = library.baked_features,
-               .manifest_path = folder / publication.manifest_name,
-               .content_digest = digest,
-               .warnings = dependencies->warnings,
-               .has_main = !contents.main_file.empty(),
-               .reused = !changed,
-               .declarations = std::move(published->declarations)};
+  Baked baked{.project_root = manifest->root,
+              .name = library.name,
+              .version = library.version,
+              .features = library.baked_features,
+              .manifest_path = folder / publication.manifest_name,
+              .content_digest = digest,
+              .manifest_digest = sha256_hex(publication.manifest),
+              .source_digest = library.source_digest,
+              .warnings = dependencies->warnings,
+              .has_main = !contents.main_file.empty(),
+              .declarations = std::move(published->declarations)};
+  baked.reused = !install(folder, publication, companions ? companions(baked) : std::vector<StagedFile>());
+  return baked;
 }
 
 std::string describe(const Baked& baked) {

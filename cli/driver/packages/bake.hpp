@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -7,6 +8,7 @@
 #include "cli/driver/codegen.hpp"
 #include "compiler/modules/manifest.hpp"
 #include "compiler/publish/publish.hpp"
+#include "receipts/support/files.hpp"
 
 namespace incan::driver {
 
@@ -24,14 +26,20 @@ struct Baked {
   std::vector<std::string> features;
   std::string manifest_path;
   std::string content_digest;
+  std::string manifest_digest;
+  std::string source_digest;
   std::string warnings;  ///< About dependencies whose bake is older than their source.
   bool has_main = false;
   bool reused = false;  ///< Whether the very same output was there already.
   std::vector<publish::Declaration> declarations;
 };
 
+/// Stages the files that are published with a package. If it throws, the earlier package stays.
+using Companions = std::function<std::vector<StagedFile>(const Baked&)>;
+
 /// Publishes the project under `target/lib`. Nothing if an error was reported. Throws FileError or PackageError.
-std::optional<Baked> bake(const BakeRequest& request, SourceMap& sources, Diagnostics& diagnostics);
+std::optional<Baked> bake(const BakeRequest& request, SourceMap& sources, Diagnostics& diagnostics,
+                          const Companions& companions = {});
 
 inline bool is_uncovered(const publish::Declaration& declaration) {
   return declaration.state >= publish::Declaration::State::NeedsPrivate;

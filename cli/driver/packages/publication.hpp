@@ -2,6 +2,9 @@
 
 #include <map>
 #include <string>
+#include <vector>
+
+#include "receipts/support/files.hpp"
 
 namespace incan::driver {
 
@@ -13,7 +16,7 @@ struct Publication {
 };
 
 /// Makes the folder hold the publication, and gives false if it did already. Until the manifest is replaced, which is
-/// one step, the earlier publication is whole. Throws FileError.
-bool install(const std::string& folder, const Publication& publication);
+/// one step, the earlier publication is whole. The companions are committed right after it. Throws FileError.
+bool install(const std::string& folder, const Publication& publication, std::vector<StagedFile> companions);
 
 }  // namespace incan::driver

@@ -10,6 +10,7 @@
 #include <shared_mutex>
 
 #include "cli/driver/codegen.hpp"
+#include "cli/driver/ctrl_c.hpp"
 #include "cli/driver/large_stack.hpp"
 #include "cli/driver/native/store.hpp"
 #include "cli/driver/session.hpp"
@@ -65,7 +66,9 @@ struct Schedule {
   std::mutex reporting;
   std::shared_mutex process;  ///< Held alone by a serial test.
   std::map<std::string, std::mutex> resources;
+  CtrlC ctrl_c;
 
+  bool goes_on() const { return !stopped && !CtrlC::was_pressed(); }
   void report(Result result) {
     const std::scoped_lock lock(reporting);
     if (result.fails_run() && options.stop_at_failure) stopped = true;
@@ -90,15 +93,16 @@ class FileRun {
       : file_(file),
         schedule_(schedule),
         options_(schedule.options),
-        program_(options_.uncaptured != nullptr ? options_.uncaptured->out : capture_,
-                 options_.uncaptured != nullptr ? options_.uncaptured->err : capture_,
-                 {.providers = &providers_, .watcher = watch_if_timed()}) {}
+        program_(
+            options_.uncaptured != nullptr ? options_.uncaptured->out : capture_,
+            options_.uncaptured != nullptr ? options_.uncaptured->err : capture_,
+            {.providers = &providers_, .watcher = watch_if_timed(), .interruption = &schedule.ctrl_c.interruption()}) {}
 
   void run() {
     const bool runs_any = std::ranges::any_of(file_.cases, [](const TestCase& test) { return !test.marks.skip; });
     if (const std::string fault = runs_any ? load() : ""; !fault.empty()) return report_outside_tests("<load>", fault);
     for (const TestCase& test : file_.cases) {
-      if (!schedule_.stopped) schedule_.report(run_case(test));
+      if (schedule_.goes_on()) schedule_.report(run_case(test));
     }
     if (!runs_any) return;
     const std::shared_lock lock(schedule_.process);
@@ -154,6 +158,7 @@ class FileRun {
     if (!failure && !is_late) return {};
     if (!failure) failure.emplace();
     if (failure->kind == vm::Failure::Kind::Stream) throw CommandError(failure->message);
+    was_interrupted_ = failure->kind == vm::Failure::Kind::Interrupted;
     if (is_late) failure->message = fmt::format("timed out after {} ms", timeout.value_or(Duration()).count());
     std::erase_if(failure->traceback, [](const vm::TraceFrame& frame) {
       return frame.function.starts_with(kEntryPrefix) || frame.function.starts_with("__fixture_");
@@ -161,10 +166,10 @@ class FileRun {
     return failure->message + '\n' + render_traceback(failure->traceback, session_.sources());
   }
 
-  /// The optimiser removes an entry that does nothing.
+  /// The optimiser removes an entry that does nothing. An interrupted machine can run no more, not even teardowns.
   std::string call(std::string_view entry, std::optional<Duration> timeout) {
     const auto found = entries_.find(entry);
-    return found == entries_.end() ? "" : initialize(found->second, timeout);
+    return found == entries_.end() || was_interrupted_ ? "" : initialize(found->second, timeout);
   }
 
   /// A fixture whose teardown fails does not keep the others from theirs.
@@ -201,7 +206,7 @@ class FileRun {
     result.message += teardown;
     result.output = capture_.take();
     result.status = result.message.empty() ? Status::Passed : Status::Failed;
-    if (marks.xfail && !options_.run_xfail && teardown.empty()) {
+    if (marks.xfail && !options_.run_xfail && teardown.empty() && !was_interrupted_) {
       result.status = result.message.empty() ? Status::XPassed : Status::XFailed;
       result.reason = *marks.xfail;
     }
@@ -213,9 +218,10 @@ class FileRun {
   const RunOptions& options_;
   Capture capture_;
   Clock::time_point deadline_;
+  bool was_interrupted_ = false;
   std::optional<PeriodicWatcher> watcher_;
   Session session_;
-  vm::Providers providers_{vm::ProviderSetup()};
+  vm::Providers providers_{{.is_interrupted = CtrlC::was_pressed}};
   vm::LiveProgram program_;
   std::map<std::string, incnsem::StaticId, std::less<>> entries_;
 };
@@ -231,7 +237,8 @@ void run_tests(const std::vector<TestFile>& files, const RunOptions& options,
     }
   }
   const auto work = [&] {
-    for (size_t index = schedule.next_file++; index < files.size() && !schedule.stopped; index = schedule.next_file++) {
+    for (size_t index = schedule.next_file++; index < files.size() && schedule.goes_on();
+         index = schedule.next_file++) {
       FileRun(files[index], schedule).run();
     }
     return 0;
