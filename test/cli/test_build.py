@@ -53,6 +53,20 @@ class Selection(CliTest):
         )
         self.assertEqual(self.files(), ["main.incn"])
 
+    def test_a_builtin_fails_at_the_span_of_its_call(self) -> None:
+        for call, message in [
+            ('int(" 1__0")', "ValueError: cannot convert ' 1__0' to int"),
+            ('float("1e_2")', "ValueError: cannot convert '1e_2' to float"),
+            ("abs(least)", "overflow"),
+            ("sum([least, -1])", "overflow"),
+        ]:
+            source = printing("before") + f"    least = -9223372036854775807 - 1\n    println({call})\n"
+            done = self.build(source, status=1)
+            first, second = done.stderr.splitlines()[:2]
+            self.assertEqual(done.stdout, "before\n")
+            self.assertIn(message, first)
+            self.assertTrue(second.endswith(f":{source.index(call)}..{source.index(call) + len(call)}"), second)
+
     def test_a_failed_build_leaves_the_older_receipt(self) -> None:
         self.build(HELLO)
         before = self.read_json(RECEIPT), self.files()
@@ -112,6 +126,13 @@ class Receipt(CliTest):
             },
         }
         self.assertEqual((self.folder / RECEIPT).read_text(), json.dumps(expected, indent=2) + "\n")
+
+    def test_it_names_the_source_as_it_was_analysed(self) -> None:
+        source = 'def main() -> None:\n    write_file("main.incn", "changed").unwrap()\n    println("still here")\n'
+        self.assertEqual(self.build(source).stdout, "still here\n")
+        receipt = self.read_json(RECEIPT)
+        for part in ("selection", "semantic_module"):
+            self.assertEqual(receipt[part]["source_identity"], identity(source))
 
     def test_nothing_is_written_but_the_receipt_and_its_evidence(self) -> None:
         self.build(HELLO)

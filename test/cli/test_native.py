@@ -73,6 +73,11 @@ class BuildTest(NativeTest):
         self.assertNotIn("semantic_module", receipt)
 
         self.assertEqual(oven["sources"]["supplemental_digests"]["generated-root"], identity(root))
+        keys = "schema_version identity build_unit_identity project sources intent compatibility"
+        self.assertEqual(list(oven), keys.split())
+        self.assertEqual(list(oven["intent"]), ["target", "toolchain", "profile", "features"])
+        self.assertIn("generated-source-tree", oven["sources"]["supplemental_digests"])
+        self.assertLess({"compiler-version", "provider-plan"}, set(oven["sources"]["build_unit_inputs"]))
         fields = {key: oven[key] for key in ("schema_version", "project", "sources", "intent", "compatibility")}
         self.assertEqual(oven["identity"], compact_identity(**fields))
         del fields["project"], fields["sources"]
@@ -83,6 +88,8 @@ class BuildTest(NativeTest):
         plan_identity = identity((plan / "plan.json").read_bytes())
         wanted = {"receipt_identity": oven["identity"], "build_unit_identity": unit, "plan_identity": plan_identity}
         self.assertEqual(report["oven"], wanted)
+        self.assertEqual((report["mode"], report["source_files"]), ("executable", [report["entrypoint"]]))
+        self.assertLess({"compiler_version", "status", "project", "generated", "timings_ms"}, set(report))
         self.assertEqual((report["schema_version"], report["profile"], report["backend"]), (2, "release", receipt))
         self.assertEqual(report["artifacts"][0]["digest"], identity((self.folder / BINARY).read_bytes()))
 
@@ -98,6 +105,26 @@ class BuildTest(NativeTest):
         code = "def a(n: int) -> int:\n    return b(n)\ndef b(n: int) -> int:\n    return a(n)\nprintln(a(1))"
         done = self.incan("run", "--backend", "legacy", "--release", "-c", code, status=101)
         self.assertEqual(done.stderr, "RecursionError: maximum recursion depth exceeded\n")
+
+    def test_abs_and_sum_overflow_when_optimised_too(self) -> None:
+        self.write("main.incn", "from std.environ import args\n\ndef main() -> None:\n"
+                                "    n = int(args().unwrap()[-1])\n    println(abs(n))\n    println(sum([n, n]))\n")
+        self.incan("build")
+        for n, printed in [(-2**63, ""), (2**62, f"{2**62}\n")]:
+            done = subprocess.run([self.folder / BINARY, str(n)], capture_output=True, text=True)
+            self.assertEqual((done.returncode, done.stdout), (101, printed))
+            self.assertIn("overflow", done.stderr)
+
+    def test_a_bake_describes_its_plans_and_takes_only_this_target(self) -> None:
+        self.write("main.incn", HELLO)
+        baked = json.loads(self.incan("oven", "bake", "--format", "json").stdout)
+        self.assertEqual((baked["project"], baked["store"]), (str(self.folder), str(self.store)))
+        for profile in baked["profiles"]:
+            keys = "profile target receipt receipt_identity build_unit_identity plan_identity action"
+            self.assertEqual(list(profile), keys.split())
+            self.assertEqual(self.read_json(profile["receipt"])["identity"], profile["receipt_identity"])
+        self.incan("oven", "bake", "--target", baked["profiles"][1]["target"])
+        self.assertIn("`wasm32-wasi`", self.refusal("oven", "bake", "--target", "wasm32-wasi"))
 
     def test_names_and_strings_cannot_break_out(self) -> None:
         text = '"); std::process::exit(9); /* \\u{41} {} \u202e \x7f \U0001f600'

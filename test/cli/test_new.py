@@ -42,6 +42,11 @@ class NewTest(CliTest):
         self.incan("init", "app", "--force")
         self.assertEqual(self.incan("run", cwd="app").stdout, "Hello, world!\n")
 
+    def test_init_takes_a_name_and_a_licence(self) -> None:
+        self.incan("init", "--name", "other", "--license", "MIT", "--detect")
+        project = tomllib.loads((self.folder / "loaf.toml").read_text(encoding="utf-8"))["project"]
+        self.assertEqual((project["name"], project["license"], project["version"]), ("other", "MIT", "0.1.0"))
+
     def test_a_bad_name_writes_nothing(self) -> None:
         self.assertIn("cannot be the name", self.refusal("new", "my app"))
         self.assertIn("needs a name", self.refusal("new"))

@@ -142,6 +142,27 @@ class Authority(CliTest):
         self.assertEqual(receipt["authority"]["outcome"], {"denied": "not_granted"})
         self.assertNotIn(RECEIPT, self.files())
 
+    def test_an_operation_receipt_has_the_agreed_fields(self) -> None:
+        self.build(program('read_file("data/in.txt")'), "--allow", "host.fs.read:path=data")
+        [receipt] = self.operations()
+        keys = "schema_version sequence_id capability operation operation_kind status authority source_span"
+        self.assertEqual(list(receipt), [*keys.split(), "parent_context", "attributes", "replay", "events"])
+        capability = {
+            "namespace": "ordinary_lexical", "origin": {"module": ["host", "fs"]}, "declaration_name": "read",
+            "kind": "capability", "scope_discriminant": None, "declaration_span": {"start": 0, "end": 0},
+        }
+        scope = [["path", "data/in.txt"]]
+        provenance = {"operation": receipt["operation"], "request_span": receipt["source_span"]}
+        self.assertEqual(
+            receipt["authority"],
+            {
+                "capability": capability, "mode": "governed", "outcome": "allowed",
+                "grant": {"requested_scope": scope, "effective_grants": [capability], "ceiling": None},
+                "provenance": {**provenance, "suggested_grant": "host.fs.read"},
+            },
+        )
+        self.assertEqual((receipt["schema_version"], receipt["status"], receipt["replay"]), (1, "redacted", "redacted"))
+
     def test_the_mode_decides_what_the_log_says(self) -> None:
         source = "from std.datetime import SystemTime\n" + program("SystemTime.now()", 'read_file("absent")')
         modes: list[tuple[list[str], list[str]]] = [

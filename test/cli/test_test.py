@@ -114,6 +114,8 @@ class TestCommandTest(CliTest):
         self.assertEqual(self.statuses("-x", status=1), {"test_passes": "passed", "test_compares": "failed"})
         self.assertEqual(self.statuses("-m", "xfail", "--run-xfail", status=1),
                          {"test_known": "failed", "test_mended": "passed"})
+        timed = self.incan("test", "-k", "passes", "--durations", "1").stdout
+        self.assertRegex(timed, r"Slowest:\n +\d+ ms .*::test_passes")
         self.incan("test", "-k", "nothing", "--fail-on-empty", status=1)
         self.assertIn("not a marker expression", self.refusal("test", "-m", "smoke and"))
         self.assertIn("`smoke` is not registered", self.refusal("test", "--strict-markers"))
