@@ -21,15 +21,19 @@ bool only_computes(const ir::Statement& statement) {
 
 }  // namespace
 
-std::optional<Assembler::Label> SharedExits::claim(const ir::Block& block, const IndexSet& live) {
-  if (body_.kind == ir::BodyKind::Generator || block.empty() || block.back().op != ir::Op::Return) return std::nullopt;
-  const std::vector<uint32_t> dead = writer_.held.without(live);
+std::vector<uint32_t> left_to_return(const ir::Block& block, const IndexSet& held, const IndexSet& live) {
+  if (block.empty() || block.back().op != ir::Op::Return) return {};
+  std::vector<uint32_t> dead = held.without(live);
   const auto leaves_dead_alone = [&](const ir::Statement& statement) {
     return only_computes(statement) && !std::ranges::binary_search(dead, statement.target->local.index);
   };
-  if (dead.size() <= kMostDropsRepeated || !std::all_of(block.begin(), block.end() - 1, leaves_dead_alone)) {
-    return std::nullopt;
-  }
+  if (dead.size() <= kMostDropsRepeated || !std::all_of(block.begin(), block.end() - 1, leaves_dead_alone)) return {};
+  return dead;
+}
+
+std::optional<Assembler::Label> SharedExits::claim(const ir::Block& block, const IndexSet& live) {
+  const std::vector<uint32_t> dead = left_to_return(block, writer_.held, live);
+  if (body_.kind == ir::BodyKind::Generator || dead.empty()) return std::nullopt;
   if (!result_.local) {
     result_ = {Register(function_.registers.size())};
     function_.registers.push_back(body_.result);

@@ -7,6 +7,9 @@
 
 namespace incan::emit {
 
+/// The registers that are dead in a block, if it is a plain return and they are too many to drop first; else none.
+std::vector<uint32_t> left_to_return(const ir::Block& block, const IndexSet& held, const IndexSet& live);
+
 /// The early returns of a function that holds many values. Dropping them all at each return would take code quadratic
 /// in the function's length, so such returns jump into one tree of drops, whose root returns.
 class SharedExits {

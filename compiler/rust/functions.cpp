@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compiler/emit/liveness.hpp"
+#include "compiler/emit/shared_exits.hpp"
 #include "compiler/ir/walk.hpp"
 #include "compiler/rust/declarations.hpp"
 #include "compiler/rust/expressions.hpp"
@@ -88,6 +89,9 @@ class FunctionWriter {
     // A failure releases everything anyway, and dropping first would repeat every live local at each assertion.
     const bool only_fails = !block.empty() && block.back().op == Op::Fail &&
                             std::ranges::all_of(block, [](const ir::Statement& each) { return each.blocks.empty(); });
+    if (body_.kind == ir::BodyKind::Function && !emit::left_to_return(block, held_, liveness_.before(block)).empty()) {
+      held_.intersect(liveness_.before(block));  // Rust drops them as it returns.
+    }
     if (!only_fails) keep_only(liveness_.before(block));
     for (const ir::Statement& statement : block) {
       try {

@@ -65,7 +65,8 @@ std::string comma_separated(const std::vector<std::string>& items) {
 }
 
 void Lines::add(std::string_view line) {
-  if (!line.empty()) text_.append(depth_ * kIndent, ' ').append(line);
+  constexpr size_t kDeepestIndent = 40;
+  if (!line.empty()) text_.append(std::min<size_t>(depth_, kDeepestIndent) * kIndent, ' ').append(line);
   text_ += '\n';
 }
 

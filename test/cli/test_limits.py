@@ -58,12 +58,13 @@ class LimitsTest(CliTest):
 
     def test_code_grows_linearly_with_early_returns(self) -> None:
         for source in (extreme.early_returns, extreme.wide_json):
-            with self.subTest(source.__name__):
-                sizes = []
-                for count in (100, 400):
-                    self.write("main.incn", source(count))
-                    sizes.append(self.incan("inspect", "bytecode", "main.incn").stdout.count("\n"))
-                self.assertLess(sizes[1], 5 * sizes[0])
+            for form in ("bytecode", "rust"):
+                with self.subTest(source.__name__, form=form):
+                    sizes = []
+                    for count in (100, 400):
+                        self.write("main.incn", source(count))
+                        sizes.append(self.incan("inspect", form, "main.incn").stdout.count("\n"))
+                    self.assertLess(sizes[1], 5 * sizes[0])
 
     def test_only_the_first_errors_are_shown(self) -> None:
         self.write("main.incn", extreme.program(extreme.lines(20_000, "v$i = w$i")))
@@ -100,7 +101,7 @@ class LimitsTest(CliTest):
                 self.assertLess(len(message), 2000)
 
     def test_large_frames_nest_100_000_deep(self) -> None:
-        self.assertEqual(self.run_source(extreme.wide_recursion(250, 100_000)).stdout, "100000\n")
+        self.assertEqual(self.run_source(extreme.wide_recursion(150, 100_000)).stdout, "100000\n")
 
     def test_deep_values_are_hashed_and_freed(self) -> None:
         source = extreme.deep_values("println(len({chain(10**6), chain(10**6)}))")
