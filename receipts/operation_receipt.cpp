@@ -108,17 +108,12 @@ std::string to_json(const OperationReceipt& receipt) {
 }
 
 Receipt paired_receipt(const Receipt& run, std::string_view status, uint64_t sequence_id) {
-  Receipt paired;
-  paired.compiler_version = run.compiler_version;
-  paired.selection = run.selection;
-  paired.selection.reason = Reason::ExplicitRequest;
-  paired.selection.shadow_requested = true;
-  paired.selection.identity = compute_identity(paired.selection);
-  paired.executed_backend = Backend::Replacement;
-  paired.shadow = ShadowUnavailable{"the legacy backend has no hosts for provider operations"};
-  paired.output_identity = identity_of(fmt::format("{}\1{}\1{}", run.selection.source_identity, status, sequence_id));
-  paired.identity = compute_identity(paired);
-  return paired;
+  Selection selection = run.selection;
+  selection.reason = Reason::ExplicitRequest;
+  selection.shadow_requested = true;
+  return issue_receipt(run.compiler_version, identified(selection),
+                       ShadowUnavailable{"the legacy backend has no hosts for provider operations"},
+                       identity_of(fmt::format("{}\1{}\1{}", selection.source_identity, status, sequence_id)));
 }
 
 }  // namespace incan::receipts

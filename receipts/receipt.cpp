@@ -75,6 +75,24 @@ std::string compute_identity(const Receipt& receipt) {
   return identity_of(text);
 }
 
+Selection identified(Selection selection) {
+  selection.identity = compute_identity(selection);
+  return selection;
+}
+
+Receipt issue_receipt(std::string_view compiler_version, const Selection& selection, ShadowOutcome shadow,
+                      std::string output_identity, std::optional<SemanticModule> semantic_module) {
+  Receipt receipt;
+  receipt.compiler_version = compiler_version;
+  receipt.selection = selection;
+  receipt.executed_backend = selection.backend;
+  receipt.shadow = std::move(shadow);
+  receipt.output_identity = std::move(output_identity);
+  receipt.semantic_module = std::move(semantic_module);
+  receipt.identity = compute_identity(receipt);
+  return receipt;
+}
+
 void verify_schema(std::string_view subject, uint64_t version) {
   if (version == kSchemaVersion) return;
   throw InvalidReceipt(

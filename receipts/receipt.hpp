@@ -109,6 +109,12 @@ class InvalidReceipt : public std::runtime_error {
 std::string compute_identity(const Selection& selection);
 std::string compute_identity(const Receipt& receipt);
 
+/// The selection, with its identity filled in.
+Selection identified(Selection selection);
+/// A finished receipt for what the selected backend did.
+Receipt issue_receipt(std::string_view compiler_version, const Selection& selection, ShadowOutcome shadow,
+                      std::string output_identity, std::optional<SemanticModule> semantic_module = {});
+
 /// Throws InvalidReceipt unless `version` is the one that we read. `subject` is "receipt" or "selection".
 void verify_schema(std::string_view subject, uint64_t version);
 /// Checks both schemas, both identities, and that no backend stood in unannounced. Throws InvalidReceipt.

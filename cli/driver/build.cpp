@@ -57,14 +57,12 @@ std::string describe_failure(const vm::Failure& failure, const SourceMap& source
 }
 
 receipts::Selection select(const BuildRequest& request, Backend backend, std::string_view source) {
-  receipts::Selection selection{
+  return receipts::identified({
       .backend = backend,
       .source_identity = identity_of(source),
       .reason = request.backend ? receipts::Reason::ExplicitRequest : receipts::Reason::Default,
       .shadow_requested = request.shadow,
-  };
-  selection.identity = receipts::compute_identity(selection);
-  return selection;
+  });
 }
 
 /// Source paths count from the project's root, so that identities are the same wherever the project lies.

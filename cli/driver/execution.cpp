@@ -13,18 +13,13 @@ namespace incan::driver {
 namespace {
 
 receipts::Receipt make_receipt(const Subject& subject, std::string output_identity) {
-  receipts::Receipt receipt;
-  receipt.compiler_version = kVersion;
-  receipt.selection = subject.selection;
-  receipt.executed_backend = receipts::Backend::Replacement;
+  receipts::ShadowOutcome shadow;
   if (subject.selection.shadow_requested) {
-    receipt.shadow = receipts::ShadowUnavailable{
+    shadow = receipts::ShadowUnavailable{
         "a legacy process does not expose the return value of `main`, so there is nothing to compare this run with"};
   }
-  receipt.output_identity = std::move(output_identity);
-  receipt.semantic_module = subject.semantic_module;
-  receipt.identity = receipts::compute_identity(receipt);
-  return receipt;
+  return receipts::issue_receipt(kVersion, subject.selection, shadow, std::move(output_identity),
+                                 subject.semantic_module);
 }
 
 std::string portable_bytecode(const Subject& subject) {

@@ -73,15 +73,10 @@ Failure failure_of(const vm::Failure& failed) {
 }
 
 receipts::Receipt make_receipt(const std::string& source_identity, const std::string& output_identity) {
-  receipts::Receipt receipt;
-  receipt.compiler_version = INCAN_VERSION;
-  receipt.selection.backend = receipt.executed_backend = receipts::Backend::Replacement;
-  receipt.selection.source_identity = source_identity;
-  receipt.selection.reason = receipts::Reason::ExplicitRequest;
-  receipt.selection.identity = compute_identity(receipt.selection);
-  receipt.output_identity = output_identity;
-  receipt.identity = compute_identity(receipt);
-  return receipt;
+  const receipts::Selection selection = receipts::identified({.backend = receipts::Backend::Replacement,
+                                                              .source_identity = source_identity,
+                                                              .reason = receipts::Reason::ExplicitRequest});
+  return receipts::issue_receipt(INCAN_VERSION, selection, receipts::ShadowNotRequested{}, output_identity);
 }
 
 receipts::RunSummary summarize(const Callable& callable, const Value::List& arguments, const Environment& environment,

@@ -36,14 +36,12 @@ receipts::Selection select(const BuildRequest& request, const std::map<fs::path,
   std::vector<std::string> texts;
   texts.reserve(modules.size());
   for (const auto& [path, text] : modules) texts.push_back(text);
-  receipts::Selection selection{
+  return receipts::identified({
       .backend = receipts::Backend::Legacy,
       .source_identity = receipts::joined_identity(texts),
       .reason = request.backend ? receipts::Reason::ExplicitRequest : receipts::Reason::Default,
       .shadow_requested = request.shadow,
-  };
-  selection.identity = receipts::compute_identity(selection);
-  return selection;
+  });
 }
 
 receipts::ShadowOutcome shadow_outcome(const BuildRequest& request) {
@@ -89,7 +87,7 @@ class NativeBuild {
       loaf_.oven_receipt = authorise(project_, build_unit(find_rustc(), kRelease, project_), root);
       const Plan plan = plan_for(store, loaf_.oven_receipt.unit);
       const Scratch built = compile(store, plan, loaf_.oven_receipt, root);
-      loaf_.receipt = issue_receipt(selection_, shadow_outcome(request_), identity_of(root));
+      loaf_.receipt = receipts::issue_receipt(kVersion, selection_, shadow_outcome(request_), identity_of(root));
       loaf_.plan_identity = plan.identity;
       binary_ = read_file(built / kBinaryFile);
       if (may_reuse) seal_loaf(store, key, loaf_, built);
@@ -162,18 +160,6 @@ OvenProject oven_project(const Analysis& analysis, const SourceMap& sources) {
   if (project.name.empty()) project.name = fs::path(sources[analysis.entry].path).stem();
   if (project.version.empty()) project.version = "0.1.0";
   return project;
-}
-
-receipts::Receipt issue_receipt(const receipts::Selection& selection, receipts::ShadowOutcome shadow,
-                                std::string output_identity) {
-  receipts::Receipt receipt;
-  receipt.compiler_version = kVersion;
-  receipt.selection = selection;
-  receipt.executed_backend = selection.backend;
-  receipt.shadow = std::move(shadow);
-  receipt.output_identity = std::move(output_identity);
-  receipt.identity = receipts::compute_identity(receipt);
-  return receipt;
 }
 
 bool build_natively(const BuildRequest& request, const Console& console) {

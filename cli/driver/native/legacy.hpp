@@ -17,8 +17,5 @@ bool build_natively(const BuildRequest& request, const Console& console);
 void run_natively(Input input, std::string_view profile, std::vector<std::string> arguments, const Console& console);
 
 OvenProject oven_project(const Analysis& analysis, const SourceMap& sources);
-/// A finished receipt for what `selection`'s backend did.
-receipts::Receipt issue_receipt(const receipts::Selection& selection, receipts::ShadowOutcome shadow,
-                                std::string output_identity);
 
 }  // namespace incan::driver

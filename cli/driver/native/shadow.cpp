@@ -6,6 +6,7 @@
 
 #include "cli/driver/native/legacy.hpp"
 #include "cli/driver/native/shadow_values.hpp"
+#include "cli/driver/version.hpp"
 #include "compiler/rust/emitter.hpp"
 #include "receipts/receipt_writer.hpp"
 #include "receipts/support/files.hpp"
@@ -177,12 +178,11 @@ std::optional<std::string> store_receipt(std::optional<ShadowRoute>& route, Back
     if (!route) return std::nullopt;
     route->receipt.reset();
     if (route->output_identity.empty()) return route->observation.obstacle;
-    receipts::Selection selection{.backend = backend,
-                                  .source_identity = call.source_identity,
-                                  .reason = receipts::Reason::ExplicitRequest,
-                                  .shadow_requested = true};
-    selection.identity = receipts::compute_identity(selection);
-    receipts::Receipt receipt = issue_receipt(selection, outcome, route->output_identity);
+    const receipts::Selection selection = receipts::identified({.backend = backend,
+                                                                .source_identity = call.source_identity,
+                                                                .reason = receipts::Reason::ExplicitRequest,
+                                                                .shadow_requested = true});
+    receipts::Receipt receipt = receipts::issue_receipt(kVersion, selection, outcome, route->output_identity);
     write_file_atomically(path, receipts::to_json(receipt));
     route->receipt = std::move(receipt);
     route->receipt_path = path;

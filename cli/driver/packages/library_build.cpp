@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "cli/driver/native/legacy.hpp"
+#include "cli/driver/native/oven.hpp"
 #include "cli/driver/version.hpp"
 #include "receipts/receipt_writer.hpp"
 #include "receipts/support/sha256.hpp"
@@ -12,11 +12,12 @@ namespace incan::driver {
 namespace fs = std::filesystem;
 
 receipts::Receipt library_receipt(const Baked& baked, receipts::Reason reason) {
-  receipts::Selection selection{.backend = receipts::Backend::Legacy,
-                                .source_identity = std::string(kIdentityPrefix) + baked.source_digest,
-                                .reason = reason};
-  selection.identity = receipts::compute_identity(selection);
-  return issue_receipt(selection, receipts::ShadowNotRequested{}, std::string(kIdentityPrefix) + baked.manifest_digest);
+  const receipts::Selection selection =
+      receipts::identified({.backend = receipts::Backend::Legacy,
+                            .source_identity = std::string(kIdentityPrefix) + baked.source_digest,
+                            .reason = reason});
+  return receipts::issue_receipt(kVersion, selection, receipts::ShadowNotRequested{},
+                                 std::string(kIdentityPrefix) + baked.manifest_digest);
 }
 
 std::string library_report(const Baked& baked, const receipts::Receipt& receipt,

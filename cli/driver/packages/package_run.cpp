@@ -63,10 +63,9 @@ incnsem::Linked link_call(incnsem::Catalog& catalog, const incnsem::Package& pac
 
 vm::Outcome run_package(const incnsem::Package& package, const incnsem::Linked& linked, const ExecutionFlags& flags,
                         const Console& console) {
-  receipts::Selection selection{.backend = receipts::Backend::Replacement,
-                                .source_identity = identity_of(package.manifest_text),
-                                .reason = receipts::Reason::ExplicitRequest};
-  selection.identity = receipts::compute_identity(selection);
+  const receipts::Selection selection = receipts::identified({.backend = receipts::Backend::Replacement,
+                                                              .source_identity = identity_of(package.manifest_text),
+                                                              .reason = receipts::Reason::ExplicitRequest});
   const std::string path = "pub::" + package.manifest.name;
   const auto describe_code = [&](std::span<const incnsem::FunctionId> executed) {
     CodeFacts facts;
