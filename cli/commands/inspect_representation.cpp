@@ -41,14 +41,6 @@ Inspection inspect(incnsem::Catalog& catalog, const std::string& manifest_path) 
   return found;
 }
 
-std::string_view name_of(Coverage coverage) {
-  constexpr std::string_view kNames[] = {"covered", "type_context", "private_dependency",
-                                         "required_declaration_unavailable"};
-  return kNames[static_cast<size_t>(coverage)];
-}
-
-bool is_uncovered(Coverage coverage) { return coverage >= Coverage::PrivateDependency; }
-
 size_t count(const std::vector<IndexEntry>& entries, Coverage coverage) {
   return std::ranges::count(entries, coverage, &IndexEntry::coverage);
 }
@@ -72,7 +64,8 @@ void write_coverage(JsonWriter& json, const std::vector<IndexEntry>& entries) {
     is_uncovered(entry.coverage) ? json.value(name_of(entry.coverage)) : json.null();
     json.key("requirements").array(entry.requirements).key("type_context_owner");
     const std::string owner = entry.identity.substr(0, entry.identity.rfind("::"));
-    entry.coverage == Coverage::TypeContext&& types.contains(owner) ? json.value(owner) : json.null();
+    const bool has_owner = entry.coverage == Coverage::TypeContext && types.contains(owner);
+    has_owner ? json.value(owner) : json.null();
     json.end_object();
   }
   json.end_array();

@@ -21,10 +21,9 @@ void write_package(JsonWriter& json, const driver::Baked& baked) {
   json.field("action", action_of(baked.reused)).field("manifest_path", baked.manifest_path);
   json.field("content_digest", baked.content_digest).key("uncovered").begin_array();
   for (const publish::Declaration& declaration : baked.declarations) {
-    if (!driver::is_uncovered(declaration)) continue;
-    const bool is_private = declaration.state == publish::Declaration::State::NeedsPrivate;
+    if (!is_uncovered(declaration.coverage)) continue;
     json.begin_object().field("identity", declaration.identity);
-    json.field("reason", is_private ? "private_dependency" : "required_declaration_unavailable");
+    json.field("reason", name_of(declaration.coverage));
     json.field("needs", declaration.obstacle).end_object();
   }
   json.end_array().end_object();

@@ -6,6 +6,7 @@
 
 #include "compiler/ir/program.hpp"
 #include "compiler/modules/module_loader.hpp"
+#include "incnsem/package/semantic_file.hpp"
 
 // The compiler's half of a bake: what a package offers, what of that can run, and the code for it.
 namespace incan::publish {
@@ -19,17 +20,11 @@ struct Request {
 
 /// A public declaration.
 struct Declaration {
-  enum class State : uint8_t {
-    Covered,      ///< It is among the program's exports, or is generic and among the published bodies.
-    TypeContext,  ///< A type, a trait, a type alias or a trait's abstract method: there is nothing to run.
-    NeedsPrivate,
-    NeedsUncovered,  ///< It needs another public declaration that is not covered.
-  };
   std::string identity;  ///< `pub::shapes::circle::Circle::area`, with `#2` and so on for overloads.
   std::string name;
   std::string group;      ///< Its array under the manifest's `exports`; empty for a method or a default.
   std::string signature;  ///< As source spells it.
-  State state = State::Covered;
+  incnsem::Coverage coverage = incnsem::Coverage::Covered;
   std::string obstacle;                   ///< What an uncovered one needs. A private name must be shown, never stored.
   std::vector<std::string> requirements;  ///< The public declarations that it uses directly.
 };

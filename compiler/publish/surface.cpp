@@ -56,7 +56,7 @@ Surface::Surface(const Program& program, const std::vector<archive::Namespace>& 
       if (symbol.alias != nullptr && program.modules[symbol.module].path == space.path &&
           symbol.alias->name.text == entry.name) {
         type_aliases_.push_back({fmt::format("{}::{}", space.path, entry.name), std::string(entry.name), "type_aliases",
-                                 shown(program, symbol.aliased), Declaration::State::TypeContext});
+                                 shown(program, symbol.aliased), incnsem::Coverage::TypeContext});
       }
     }
   }
@@ -123,11 +123,14 @@ std::vector<std::string> Surface::callable_names(FunctionId function) const {
 }
 
 Declaration Surface::describe(Entity entity) const {
-  using State = Declaration::State;
   if (const auto* id = std::get_if<DeclId>(&entity)) {
     constexpr const char* kGroups[] = {"models", "classes", "enums", "newtypes", "traits"};
     const Decl& decl = program_.decls[*id];
-    return {identity(entity), std::string(decl.name), kGroups[static_cast<size_t>(decl.kind)], {}, State::TypeContext};
+    return {identity(entity),
+            std::string(decl.name),
+            kGroups[static_cast<size_t>(decl.kind)],
+            {},
+            incnsem::Coverage::TypeContext};
   }
   if (const auto* id = std::get_if<GlobalId>(&entity)) {
     constexpr const char* kGroups[] = {"consts", "statics", "functions"};
@@ -137,7 +140,8 @@ Declaration Surface::describe(Entity entity) const {
   }
   const Function& function = program_.functions[std::get<FunctionId>(entity)];
   return {identity(entity), std::string(function.name), function.kind == FunctionKind::Free ? "functions" : "",
-          signature_of(program_, function), function.is_abstract ? State::TypeContext : State::Covered};
+          signature_of(program_, function),
+          function.is_abstract ? incnsem::Coverage::TypeContext : incnsem::Coverage::Covered};
 }
 
 std::vector<Declaration> Surface::declarations(const Coverage& coverage) const {
@@ -146,7 +150,8 @@ std::vector<Declaration> Surface::declarations(const Coverage& coverage) const {
     Declaration& declaration = all.emplace_back(describe(entity));
     if (const auto obstacle = coverage.obstacle(entity)) {
       const bool is_indirect = identities_.contains(obstacle->nearest);
-      declaration.state = is_indirect ? Declaration::State::NeedsUncovered : Declaration::State::NeedsPrivate;
+      declaration.coverage =
+          is_indirect ? incnsem::Coverage::RequiredDeclarationUnavailable : incnsem::Coverage::PrivateDependency;
       declaration.obstacle = is_indirect ? identity(obstacle->nearest) : path_of(obstacle->hidden);
     }
     for (const Entity used : coverage.uses(entity)) {

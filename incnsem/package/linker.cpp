@@ -70,7 +70,7 @@ PackageError unavailable(const Unit& unit, const std::string& identity) {
   const auto& declarations = unit.index().declarations;
   const auto entry = std::find_if(declarations.begin(), declarations.end(),
                                   [&](const IndexEntry& each) { return each.identity == declared; });
-  if (entry == declarations.end() || entry->coverage < Coverage::PrivateDependency) {
+  if (entry == declarations.end() || !is_uncovered(entry->coverage)) {
     return unit.package.error(fmt::format("has no executable declaration of `{}`", identity));
   }
   return PackageError(fmt::format("{} does not cover `{}`, which needs {}", unit.package.title(), declared,
@@ -411,7 +411,7 @@ PackageError no_such_function(const Unit& unit, std::string_view name) {
   std::string path(name);
   for (size_t dot = 0; (dot = path.find('.')) != std::string::npos;) path.replace(dot, 1, "::");
   for (const IndexEntry& entry : unit.index().declarations) {
-    if (entry.coverage >= Coverage::PrivateDependency && entry.identity.ends_with("::" + path)) {
+    if (is_uncovered(entry.coverage) && entry.identity.ends_with("::" + path)) {
       return unavailable(unit, entry.identity);
     }
   }

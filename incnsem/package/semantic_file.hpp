@@ -16,7 +16,22 @@ namespace incan::incnsem {
 constexpr uint32_t kRepresentationVersion = 1001;
 constexpr std::string_view kSemanticMagic = "incnsem\n";
 
-enum class Coverage : uint8_t { Covered, TypeContext, PrivateDependency, RequiredDeclarationUnavailable };
+/// Whether consumers can run a public declaration.
+enum class Coverage : uint8_t {
+  Covered,      ///< It is among the exports, or is generic and among the published bodies.
+  TypeContext,  ///< A type, a trait, a type alias or a trait's abstract method: there is nothing to run.
+  PrivateDependency,
+  RequiredDeclarationUnavailable,  ///< It needs another public declaration that is not covered.
+};
+
+constexpr bool is_uncovered(Coverage coverage) { return coverage >= Coverage::PrivateDependency; }
+
+/// As reports spell it.
+constexpr std::string_view name_of(Coverage coverage) {
+  constexpr std::string_view kNames[] = {"covered", "type_context", "private_dependency",
+                                         "required_declaration_unavailable"};
+  return kNames[static_cast<size_t>(coverage)];
+}
 
 /// A public declaration.
 struct IndexEntry {

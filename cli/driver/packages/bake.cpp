@@ -17,16 +17,6 @@ namespace {
 
 namespace fs = std::filesystem;
 using incnsem::Coverage;
-using State = publish::Declaration::State;
-
-Coverage coverage_of(State state) {
-  switch (state) {
-    case State::Covered: return Coverage::Covered;
-    case State::TypeContext: return Coverage::TypeContext;
-    case State::NeedsPrivate: return Coverage::PrivateDependency;
-    default: return Coverage::RequiredDeclarationUnavailable;
-  }
-}
 
 std::string semantic_file(const modules::Manifest& manifest, publish::Published& published, const SourceMap& sources,
                           CodegenOptions options) {
@@ -35,7 +25,7 @@ std::string semantic_file(const modules::Manifest& manifest, publish::Published&
                                      .interface_digest = sha256_hex(published.archive.interface),
                                      .bodies = std::move(published.archive.bodies)};
   for (const publish::Declaration& declaration : published.declarations) {
-    contents.declarations.push_back({declaration.identity, coverage_of(declaration.state), declaration.requirements});
+    contents.declarations.push_back({declaration.identity, declaration.coverage, declaration.requirements});
   }
   emit::infer_ownership(published.program);
   ir::Program optimised = published.program;
@@ -143,14 +133,16 @@ std::optional<Baked> bake(const BakeRequest& request, SourceMap& sources, Diagno
 std::string describe(const Baked& baked) {
   std::string text =
       fmt::format("{} {} {}: {}\n", baked.reused ? "reused" : "baked", baked.name, baked.version, baked.manifest_path);
-  const auto uncovered = std::ranges::count_if(baked.declarations, is_uncovered);
+  const auto uncovered =
+      std::ranges::count_if(baked.declarations, incnsem::is_uncovered, &publish::Declaration::coverage);
   if (uncovered == 0) return text;
   text += fmt::format("uncovered, so consumers cannot run them ({} of {} public declarations):\n", uncovered,
                       baked.declarations.size());
   for (const publish::Declaration& declaration : baked.declarations) {
-    if (!is_uncovered(declaration)) continue;
+    if (!is_uncovered(declaration.coverage)) continue;
     text += fmt::format("  {} needs the {} `{}`\n", declaration.identity,
-                        declaration.state == State::NeedsPrivate ? "private" : "uncovered", declaration.obstacle);
+                        declaration.coverage == Coverage::PrivateDependency ? "private" : "uncovered",
+                        declaration.obstacle);
   }
   return text +
          "To cover them, make what they need public, or ship it as anonymous code with `--embed-private`,\n"

@@ -41,10 +41,6 @@ using Companions = std::function<std::vector<StagedFile>(const Baked&)>;
 std::optional<Baked> bake(const BakeRequest& request, SourceMap& sources, Diagnostics& diagnostics,
                           const Companions& companions = {});
 
-inline bool is_uncovered(const publish::Declaration& declaration) {
-  return declaration.state >= publish::Declaration::State::NeedsPrivate;
-}
-
 /// What was published, what was left uncovered and why, and the remedy.
 std::string describe(const Baked& baked);
 

@@ -13,7 +13,7 @@
 namespace incan::publish {
 namespace {
 
-using State = Declaration::State;
+using incnsem::Coverage;
 
 constexpr const char* kLibrary = R"(
 const SECRET_LIMIT: int = 41
@@ -88,15 +88,15 @@ std::optional<ir::Program> consume(const modules::Archive& archive) {
 
 TEST_CASE("what needs something private is uncovered, and so are its callers") {
   const Published published = bake(false);
-  CHECK(declaration(published, "open").state == State::Covered);
-  CHECK(declaration(published, "first").state == State::Covered);
+  CHECK(declaration(published, "open").coverage == Coverage::Covered);
+  CHECK(declaration(published, "first").coverage == Coverage::Covered);
   CHECK(declaration(published, "first").requirements ==
         std::vector<std::string>{"pub::kit::open", "pub::kit::open::n::default"});
-  CHECK(declaration(published, "Label").state == State::TypeContext);
+  CHECK(declaration(published, "Label").coverage == Coverage::TypeContext);
   CHECK(declaration(published, "direct").obstacle == "pub::kit::secret_helper");
   CHECK(declaration(published, "laid_out").obstacle == "pub::kit::SecretShape");
-  CHECK(declaration(published, "leaky").state == State::NeedsPrivate);
-  CHECK(declaration(published, "indirect").state == State::NeedsUncovered);
+  CHECK(declaration(published, "leaky").coverage == Coverage::PrivateDependency);
+  CHECK(declaration(published, "indirect").coverage == Coverage::RequiredDeclarationUnavailable);
   CHECK(declaration(published, "shows").obstacle == "pub::kit::Label::__str__");
 }
 
@@ -111,7 +111,7 @@ TEST_CASE("nothing private is stored, unless it is embedded") {
 
   const Published embedded = bake(true);
   CHECK(std::ranges::none_of(embedded.declarations,
-                             [](const Declaration& entry) { return entry.state >= State::NeedsPrivate; }));
+                             [](const Declaration& entry) { return is_uncovered(entry.coverage); }));
 }
 
 TEST_CASE("equal source gives equal archives in any directory") {
