@@ -112,6 +112,7 @@ int test(const Arguments& arguments, const driver::Console& console) {
   // Nothing but JSON goes to its stream.
   const driver::Console uncaptured{json ? console.err : console.out, console.err};
   if (arguments.has("nocapture")) options.uncaptured = &uncaptured;
+  options.warn = [&](std::string_view text) { console.complain(text); };
   run_tests(*files, options, [&](Result result) {
     console.print(json ? json_line(result) : console_line(result, arguments.has("verbose")));
     summary.results.push_back(std::move(result));

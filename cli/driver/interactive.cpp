@@ -82,6 +82,7 @@ bool InteractiveSession::evaluate(const std::string& code) {
     if (!diagnostic.is_error() && session.sources()[diagnostic.span.file].path != piece.path) continue;
     console_.complain(render_text(diagnostic, session.sources(), console_.colour));
   }
+  if (count_ == 1) console_.complain(session.stale_packages());
   if (!linked || !run(linked->module, session.sources())) return false;
   accepted_.push_back(piece);
   return true;

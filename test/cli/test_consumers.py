@@ -74,6 +74,15 @@ class Running(PackageTest):
         for warning in (done.stderr, self.incan("check", "app").stderr):
             self.assertIn("is older than its source", warning)
             self.assertIn("incan oven bake --project shapes", warning)
+        for name in ("one", "two"):
+            self.write(f"app/tests/test_{name}.incn", "def test_it() -> None:\n    pass\n")
+        for other in (
+            self.incan("test", cwd="app"),
+            self.incan("repl", cwd="app", input="1\n2\n"),
+            self.incan("build", "app", status=1),  # There is no rustc.
+            self.incan("run", "app", "--backend", "legacy", status=1),
+        ):
+            self.assertEqual(other.stderr.count("is older than its source"), 1, other.args)
 
     def test_a_module_may_end_in_incan(self) -> None:
         self.project("shapes", lib="from sides import four\n\npub def count() -> int:\n    return four()\n")

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "cli/driver/native/loaf.hpp"
+#include "cli/driver/packages/project_files.hpp"
 #include "cli/driver/version.hpp"
 #include "compiler/rust/emitter.hpp"
 #include "receipts/receipt_writer.hpp"
@@ -26,7 +27,7 @@ std::map<fs::path, std::string> module_texts(const Analysis& analysis, const Sou
   std::map<fs::path, std::string> texts;
   for (FileId id(0); id.index < sources.size(); ++id.index) {
     const SourceFile& file = sources[id];
-    const bool is_module = id == analysis.entry || file.path.ends_with(".incn") || file.path.ends_with(".incan");
+    const bool is_module = id == analysis.entry || is_source_path(file.path);
     if (is_module && !file.standard) texts[normal(file.path)] = file.text;
   }
   return texts;
@@ -173,6 +174,7 @@ bool build_natively(const BuildRequest& request, const Console& console) {
   NativeBuild build(request, *analysis, session.sources());
   const auto root = rust::emit(std::move(analysis->program), session.sources(), session.diagnostics());
   if (!root) return refuse(session, console);
+  console.complain(session.stale_packages());
   build.prepare(*root);
   build.publish(*root, started);
 
@@ -191,6 +193,7 @@ void run_natively(Input input, std::string_view profile, std::vector<std::string
     refuse(session, console);
     return;
   }
+  console.complain(session.stale_packages());
   const OvenProject project = oven_project(*analysis, session.sources());
   const receipts::OvenReceipt receipt = authorise(project, build_unit(find_rustc(), profile, project), *root);
   const Store store;

@@ -66,9 +66,14 @@ struct Schedule {
   std::mutex reporting;
   std::shared_mutex process;  ///< Held alone by a serial test.
   std::map<std::string, std::mutex> resources;
+  std::set<std::string> warnings;
   CtrlC ctrl_c;
 
   bool goes_on() const { return !stopped && !CtrlC::was_pressed(); }
+  void warn(const std::string& text) {
+    const std::scoped_lock lock(reporting);
+    if (options.warn && warnings.insert(text).second) options.warn(text);
+  }
   void report(Result result) {
     const std::scoped_lock lock(reporting);
     if (result.fails_run() && options.stop_at_failure) stopped = true;
@@ -138,6 +143,7 @@ class FileRun {
     };
     std::optional<Analysis> analysis = session_.analyse(input);
     const auto linked = analysis ? session_.link(analysis->program, {}) : std::nullopt;
+    schedule_.warn(session_.stale_packages());
     if (!linked) return render_text(session_.diagnostics(), session_.sources(), Colour::Off);
     for (const incnsem::StaticId id : program_.add(linked->module)) {
       const std::string& identity = program_.identity(id);

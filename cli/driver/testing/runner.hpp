@@ -13,6 +13,7 @@ struct RunOptions {
   bool run_xfail = false;
   std::optional<Duration> timeout;
   const Console* uncaptured = nullptr;  ///< Where the tests print; if null, their output goes into their results.
+  std::function<void(std::string_view)> warn;  ///< Hears of bakes that are out of date, once for all files.
 };
 
 /// Calls `on_result` as each test ends, from any thread but for one result at a time.
