@@ -47,7 +47,8 @@ Outcome run(const incnsem::Module& module, Writer& out, Writer& err, const Optio
     Machine machine(module, out, err, options);
     run_main(machine, options, outcome);
     outcome.executed = machine.executed();
-    outcome.leaked_values = machine.shut_down();
+    const size_t left_alive = machine.shut_down();
+    if (!machine.is_exhausted()) outcome.leaked_values = left_alive;
   } catch (const Raised& raised) {  // From linking or releasing, outside any frame.
     outcome.failure = Failure{failure_kind(raised.kind), raised.message};
   } catch (const std::bad_alloc&) {

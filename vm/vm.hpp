@@ -97,8 +97,8 @@ struct Outcome {
   std::string result;                         ///< The text of `main`'s result.
   std::optional<std::string> error;           ///< When `main` returned `Err(e)`: the Debug text of `e`.
   std::vector<incnsem::FunctionId> executed;  ///< The functions that ran, in order of first call.
-  /// Heap values still alive after everything was released. It is zero unless memory ran out or the run was
-  /// interrupted; their memory is returned all the same.
+  /// Heap values still alive after everything was released, which is a fault in the compiler or the VM. A run that was
+  /// interrupted or ran out of memory releases nothing, and counts none. The memory is returned all the same.
   size_t leaked_values = 0;
 };
 

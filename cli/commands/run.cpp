@@ -1,6 +1,5 @@
 #include "cli/commands/execution_flags.hpp"
 #include "cli/commands/shared_flags.hpp"
-#include "cli/driver/ctrl_c.hpp"
 #include "cli/driver/native/legacy.hpp"
 #include "cli/driver/profile.hpp"
 #include "receipts/support/files.hpp"
@@ -48,7 +47,7 @@ int run(const Arguments& arguments, const driver::Console& console) {
   std::optional<driver::Profile> profile;
   if (is_profiled) flags.options.watcher = &profile.emplace().watcher();
   const vm::Outcome outcome = driver::run_unwitnessed(linked->module, flags, console);
-  if (options.validate_ir && outcome.leaked_values > 0 && !driver::CtrlC::was_pressed()) {
+  if (options.validate_ir && outcome.leaked_values > 0) {
     throw std::logic_error("values left alive after the run: " + std::to_string(outcome.leaked_values));
   }
   const int status = conclude(outcome, session.sources(), console);

@@ -30,6 +30,10 @@ class Run(CliTest):
     def test_words_after_the_separator_are_not_flags(self) -> None:
         self.assertEqual(self.run_source(HELLO, "--", "--help", "x"), ("hi\n", ""))
 
+    def test_running_out_of_memory_is_no_leak(self) -> None:
+        code = "kept = [1]\nhuge = list.repeat(0, 10**12)\nprintln(kept, len(huge))"
+        self.assertIn("MemoryError", self.incan("run", "--validate-ir", "-c", code, status=101).stderr)
+
     def test_code_needs_no_main(self) -> None:
         for code, output in [
             (HELLO, "hi\n"),
