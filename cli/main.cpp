@@ -11,6 +11,7 @@
 
 #include "cli/commands/command_line.hpp"
 #include "cli/driver/ctrl_c.hpp"
+#include "cli/driver/environment.hpp"
 #include "cli/driver/large_stack.hpp"
 #include "cli/driver/version.hpp"
 #include "compiler/diagnostics/limit.hpp"
@@ -34,18 +35,14 @@ void prepare_process() {
   std::signal(SIGPIPE, SIG_IGN);
   std::signal(SIGXFSZ, SIG_IGN);
 #ifdef __GLIBC__
-  // Only one thread works at a time, and a second arena would grow by a system call for every few pages.
+  // Only `test -j` has several threads at work, and a second arena would grow by a system call for every few pages.
   mallopt(M_ARENA_MAX, 1);
 #endif
 }
 
-std::string_view environment(const char* name) {
-  const char* value = std::getenv(name);
-  return value ? value : "";
-}
-
 Colour colour_for(const std::string& choice) {
   if (choice != "auto") return Colour{choice == "always"};
+  using driver::environment;
   return Colour{environment("NO_COLOR").empty() && environment("TERM") != "dumb" && isatty(STDERR_FILENO) == 1};
 }
 

@@ -137,6 +137,11 @@ inline constexpr OpcodeInfo kOpcodes[] = {
 
 constexpr const OpcodeInfo& info_of(Opcode opcode) { return kOpcodes[static_cast<size_t>(opcode)]; }
 
+/// Whether control may pass to the next instruction.
+constexpr bool goes_on(Opcode opcode) {
+  return info_of(opcode).flow == Flow::Next || info_of(opcode).flow == Flow::Branch;
+}
+
 struct Step {
   enum class Kind : uint8_t {
     Field,    ///< Field `index` of a record.

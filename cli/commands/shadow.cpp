@@ -36,13 +36,6 @@ Verdict verdict_of(const ShadowReport& report) {
   return {"unavailable", "reason", std::get<receipts::ShadowUnavailable>(report.outcome).reason};
 }
 
-void write_stream(JsonWriter& json, std::string_view name, std::string_view bytes) {
-  JsonWriter numbers(JsonWriter::Style::Compact);
-  numbers.begin_array();
-  for (const char byte : bytes) numbers.value(static_cast<unsigned char>(byte));
-  json.key(name).raw(numbers.end_array().text());
-}
-
 void write_route(JsonWriter& json, const std::optional<ShadowRoute>& route) {
   if (!route) {
     json.null();
@@ -55,8 +48,8 @@ void write_route(JsonWriter& json, const std::optional<ShadowRoute>& route) {
   } else {
     json.null().field("obstacle", seen.obstacle);
   }
-  write_stream(json, "stdout_bytes", seen.stdout_bytes);
-  write_stream(json, "stderr_bytes", seen.stderr_bytes);
+  json.key("stdout_bytes").bytes(seen.stdout_bytes);
+  json.key("stderr_bytes").bytes(seen.stderr_bytes);
   json.end_object().key("receipt");
   if (route->receipt) {
     receipts::write_json(json, *route->receipt);

@@ -5,21 +5,13 @@
 namespace incan::driver {
 namespace {
 
-/// On one line: a line for each byte would make the report ten times the size of the output.
-void write_bytes(JsonWriter& json, std::string_view bytes) {
-  JsonWriter numbers(JsonWriter::Style::Compact);
-  numbers.begin_array();
-  for (const char byte : bytes) numbers.value(static_cast<unsigned char>(byte));
-  json.raw(numbers.end_array().text());
-}
-
 void write_execution(JsonWriter& json, const ExecutionReport& report) {
   json.begin_object();
   json.field("result", report.run.result);
   json.field("result_type", report.run.result_type);
   json.field("output_identity", report.receipt.output_identity);
-  write_bytes(json.key("stdout_bytes"), report.transcript.stdout_bytes);
-  write_bytes(json.key("stderr_bytes"), report.transcript.stderr_bytes);
+  json.key("stdout_bytes").bytes(report.transcript.stdout_bytes);
+  json.key("stderr_bytes").bytes(report.transcript.stderr_bytes);
   json.key("emitted_output").array(report.transcript.printed_lines);
   json.field("body_snapshot", report.body_snapshot);
   json.key("ownership_reads").begin_array();

@@ -10,11 +10,6 @@ namespace incan::incnsem {
 namespace checks {
 namespace {
 
-bool goes_on(const Instruction& instruction) {
-  const Flow flow = info_of(instruction.opcode).flow;
-  return flow == Flow::Next || flow == Flow::Branch;
-}
-
 /// The full registers.
 struct State {
   IndexSet owning;
@@ -58,7 +53,7 @@ class FlowChecker {
 
   void find_blocks() {
     const std::vector<Instruction>& code = function_.code;
-    if (goes_on(code.back())) throw Fault{"control runs off the end", code.size() - 1};
+    if (goes_on(code.back().opcode)) throw Fault{"control runs off the end", code.size() - 1};
     std::vector<bool> starts(code.size() + 1);
     starts[0] = true;
     for (size_t position = 0; position < code.size(); ++position) {
@@ -84,7 +79,7 @@ class FlowChecker {
       const uint32_t block = stack.back().block;
       const Instruction& last = function_.code[blocks_[block].last];
       const size_t edge = stack.back().edges_taken++;
-      if (edge == last.jumps.size() + (goes_on(last) ? 1 : 0)) {
+      if (edge == last.jumps.size() + (goes_on(last.opcode) ? 1 : 0)) {
         order.push_back(block);
         stack.pop_back();
         continue;
@@ -139,7 +134,7 @@ class FlowChecker {
     if (!jumps_without_writing) write(state, instruction.target);
     for (const uint32_t jump : instruction.jumps) arrive(state, jump);
     if (jumps_without_writing) write(state, instruction.target);
-    if (ends_block && goes_on(instruction)) arrive(state, position_ + 1);
+    if (ends_block && goes_on(instruction.opcode)) arrive(state, position_ + 1);
   }
 
   void arrive(const State& state, uint32_t position) {

@@ -59,6 +59,13 @@ JsonWriter& JsonWriter::value(std::string_view text) {
   return *this;
 }
 
+JsonWriter& JsonWriter::bytes(std::string_view content) {
+  JsonWriter numbers(Style::Compact);
+  numbers.begin_array();
+  for (const char byte : content) numbers.value(static_cast<unsigned char>(byte));
+  return raw(numbers.end_array().text());
+}
+
 JsonWriter& JsonWriter::raw(std::string_view json) {
   separate();
   text_ += json;

@@ -38,6 +38,9 @@ class JsonWriter {
   /// A value that is JSON already.
   JsonWriter& raw(std::string_view json);
 
+  /// An array of numbers on one line: a line for each would make it ten times the size of the bytes.
+  JsonWriter& bytes(std::string_view content);
+
   template <class Range>
   JsonWriter& array(const Range& items) {
     begin_array();

@@ -111,16 +111,11 @@ class Threader {
 
   /// Passes on what is known about variants, if this jump is the only way to its target.
   Label jump_to(uint32_t target, std::optional<KnownVariant> learnt = {}) {
-    if (target >= position_ && plan_.jumps_to[target] == 1 && !goes_on(code_[target - 1])) {
+    if (target >= position_ && plan_.jumps_to[target] == 1 && !goes_on(code_[target - 1].opcode)) {
       std::vector<KnownVariant>& known = known_at_[target] = operands_.known_variants;
       if (learnt) learn(known, *learnt);
     }
     return Label(target);
-  }
-
-  static bool goes_on(const Instruction& instruction) {
-    const incnsem::Flow flow = incnsem::info_of(instruction.opcode).flow;
-    return flow == incnsem::Flow::Next || flow == incnsem::Flow::Branch;
   }
 
   static void learn(std::vector<KnownVariant>& known, KnownVariant fact) {

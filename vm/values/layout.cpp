@@ -10,8 +10,6 @@ constexpr unsigned kMaxNesting = 1000;
 /// Bounds what one field or register adds to a shape, so that shapes grow with the module and not with its values.
 constexpr size_t kMaxListedAgain = 32;
 
-bool has_fields(TypeKind kind) { return kind == TypeKind::Record || kind == TypeKind::Enum; }
-
 Shape shape_of_enum(const Layout& layout) {
   constexpr size_t kMaxTagged = 4;
   Shape shape;
@@ -40,7 +38,7 @@ class LayoutBuilder {
     // Boxing the declared types first leaves `Option[Node]` and the like inline, for one allocation per node.
     for (const bool wrappers : {false, true}) {
       for (Layout& layout : layouts_) {
-        if (has_fields(layout.kind) && is_wrapper(layout.id) == wrappers && contains_itself(layout))
+        if (is_nominal(layout.kind) && is_wrapper(layout.id) == wrappers && contains_itself(layout))
           put_on_heap(layout);
       }
     }
@@ -106,7 +104,7 @@ class LayoutBuilder {
 
   void place_fields(Layout& layout, unsigned depth) {
     unsigned& nesting = nesting_[layout.id.index];
-    if (!has_fields(layout.kind) || nesting > 0) return;
+    if (!is_nominal(layout.kind) || nesting > 0) return;
     if (depth > kMaxNesting) refuse("is nested too deeply", layout);
     nesting = 1;
     const Offset start = layout.kind == TypeKind::Enum ? kWord : 0;
