@@ -171,6 +171,8 @@ std::span<const Passing> parameters_of(Intrinsic intrinsic) {
   return {description.passing.data(), description.parameter_count};
 }
 
+bool makes_container(Intrinsic intrinsic) { return !description_of(intrinsic).result.arguments[0].empty(); }
+
 bool accepts(const TypeTable& types, Intrinsic intrinsic, std::span<const TypeId> arguments, TypeId result) {
   const Description& description = description_of(intrinsic);
   Matcher matcher(types);

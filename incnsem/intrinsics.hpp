@@ -143,6 +143,8 @@ std::optional<Intrinsic> find_intrinsic(std::string_view name);
 std::string_view name_of(Intrinsic intrinsic);
 IntrinsicEffect effect_of(Intrinsic intrinsic);
 std::span<const Passing> parameters_of(Intrinsic intrinsic);
+/// Whether its signature spells the result as a list, a dict or a cell, which it then has to make.
+bool makes_container(Intrinsic intrinsic);
 /// Whether these types are an instance of the intrinsic's signature.
 bool accepts(const TypeTable& types, Intrinsic intrinsic, std::span<const TypeId> arguments, TypeId result);
 /// The result for these arguments, if they fit. A type that only the result mentions is taken to be the unit.

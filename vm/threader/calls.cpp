@@ -67,13 +67,6 @@ Offset result_slot(const Context& context, const Instruction& call) {
   return call.target.exists() ? context.target(call).slot : context.operands.scratch(0);
 }
 
-bool takes_result_type(Intrinsic intrinsic) {
-  using enum Intrinsic;
-  return intrinsic == StrSplit || intrinsic == StrSplitWhitespace || intrinsic == StrEncode ||
-         intrinsic == ListRepeat || intrinsic == DictNew || intrinsic == CellNew || intrinsic == DigestClose ||
-         intrinsic == RegexGroupNames || intrinsic == RegexSearch || intrinsic == JsonScan;
-}
-
 /// Emits the intrinsic's own step, if it has one for this type. `op` is what its native would take.
 bool thread_as_step(const Context& context, Intrinsic intrinsic, Op op, const Layout& subject) {
   const auto emit = [&](Step step, const Op& operands) {
@@ -143,8 +136,8 @@ void thread_intrinsic(const Context& context, const Instruction& instruction) {
     }
   });
   op.a = result_slot(context, instruction);
-  const Layout& subject = takes_result_type(intrinsic) ? *context.target(instruction).layout
-                                                       : context.operands.layout(instruction.operands[0]);
+  const Layout& subject = makes_container(intrinsic) ? *context.target(instruction).layout
+                                                     : context.operands.layout(instruction.operands[0]);
   op.f = field(subject.id);
   if (intrinsic == Intrinsic::ProviderCall) {
     op.d = field(context.operands.layout(instruction.operands[1]).id);
