@@ -7,6 +7,7 @@
 #include <filesystem>
 
 #include "cli/driver/console.hpp"
+#include "incnsem/string_rules.hpp"
 #include "receipts/support/files.hpp"
 #include "receipts/support/json_writer.hpp"
 
@@ -32,11 +33,11 @@ def test_greeting() -> None:
     assert greeting("Ada") == "Hello, Ada!"
 )";
 
-/// A JSON string is also a TOML string.
+/// A JSON string is also a TOML string, once DEL is escaped too.
 std::string toml_string(std::string_view text) {
   std::string result;
   append_json_string(result, text);
-  return result;
+  return incnsem::replace(result, "\x7f", "\\u007f");
 }
 
 void check_name(const std::string& name) {

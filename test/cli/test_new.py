@@ -16,10 +16,11 @@ class NewTest(CliTest):
         self.assertIn("1 passed", self.incan("test", cwd="greeter").stdout)
 
     def test_a_library_embeds_its_private_code(self) -> None:
-        self.incan("new", "shapes", "--lib", "--dir", "libs/one", "--author", 'A "B" C', "--description", "é\\")
+        about = "é\\\x7f"
+        self.incan("new", "shapes", "--lib", "--dir", "libs/one", "--author", 'A "B" C', "--description", about)
         manifest = tomllib.loads((self.folder / "libs/one/loaf.toml").read_text(encoding="utf-8"))
         project = manifest["project"]
-        self.assertEqual((project["name"], project["authors"], project["description"]), ("shapes", ['A "B" C'], "é\\"))
+        self.assertEqual((project["name"], project["authors"], project["description"]), ("shapes", ['A "B" C'], about))
         self.assertIn("1 passed", self.incan("test", cwd="libs/one").stdout)
         source = "def own() -> int:\n    return 7\n\npub def get() -> int:\n    return own()\n"
         self.write("libs/one/src/lib.incn", source)
