@@ -2,13 +2,9 @@
 
 #include <fmt/core.h>
 
-// Compiled in, since loading the shared library would slow every start.
-#define TOML_HEADER_ONLY 1
-#define TOML_ENABLE_FORMATTERS 0
-#include <toml++/toml.h>
-
 #include <filesystem>
 
+#include "compiler/modules/toml.hpp"
 #include "receipts/support/files.hpp"
 #include "receipts/support/unicode.hpp"
 
