@@ -8,8 +8,10 @@
 #include "compiler/archive/standard_paths.hpp"
 #include "compiler/archive/validation.hpp"
 #include "compiler/check/scopes.hpp"
+#include "compiler/ir/walk.hpp"
 #include "incnsem/encoding.hpp"
 #include "incnsem/wire.hpp"
+#include "receipts/support/unicode.hpp"
 #include "receipts/support/versions.hpp"
 
 namespace incan::archive {
@@ -19,7 +21,19 @@ using namespace sem;
 using check::Symbol;
 
 constexpr size_t kDeepestNesting = 100'000;
-constexpr size_t kLargestFile = size_t{16} << 20;
+constexpr size_t kLargestType = 100'000;
+/// Of all its files together.
+constexpr size_t kLargestSource = size_t{64} << 20;
+
+/// Numbers the labels from zero, so that no false count sizes a table.
+void renumber_labels(ir::Body& body) {
+  std::map<uint32_t, uint32_t> numbers;
+  ir::for_each_statement(body.statements, [&](ir::Statement& statement) {
+    if (ir::has_label(statement.op) || statement.op == ir::Op::Break || statement.op == ir::Op::Continue)
+      statement.index = numbers.try_emplace(statement.index, numbers.size()).first->second;
+  });
+  body.label_count = numbers.size();
+}
 
 struct Tables {
   Program& program;
@@ -47,6 +61,11 @@ class Input {
     index = tables_.program.required_fields.size();
     get(tables_.program.required_fields.emplace_back());
   }
+  std::string name() {
+    std::string text = wire.text();
+    if (!is_valid_utf8(text)) wire.refuse("a name is not UTF-8");
+    return text;
+  }
 
   incnsem::WireReader wire;
 
@@ -66,7 +85,7 @@ class Input {
   }
   void get(double& value) { value = wire.real(); }
   void get(std::string& text) { text = wire.text(); }
-  void get(std::string_view& name) { name = tables_.package.names.emplace_back(wire.text()); }
+  void get(std::string_view& text) { text = tables_.package.names.emplace_back(name()); }
   template <class T>
   void get(std::vector<T>& items) {
     if (++depth_ > kDeepestNesting) wire.refuse("it is nested too deeply");
@@ -155,6 +174,7 @@ class Reader {
     const std::string root = "pub::" + name_;
     if (path != root && !path.starts_with(root + "::") && path != "main")
       in_.wire.refuse("it names a module outside itself");
+    if (!is_valid_utf8(path)) in_.wire.refuse("a name is not UTF-8");
     if (const auto known = modules_.find(path); known != modules_.end()) return known->second;
     const ModuleId module = check::enter_module(context_, context_.loader.add_published(path));
     program_.modules[module].package = name_;
@@ -189,7 +209,10 @@ class Reader {
     Type type;
     in_(type);
     validate_shape(type);
-    return type.kind == TypeKind::Union ? program_.types.union_of(type.arguments) : program_.types.intern(type);
+    const TypeId id =
+        type.kind == TypeKind::Union ? program_.types.union_of(type.arguments) : program_.types.intern(type);
+    if (program_.types.weight(id) > kLargestType) in_.wire.refuse("a type is too large");
+    return id;
   }
 
   /// Everything is tested before the next thing relies on it, and a failure leaves the entities blank.
@@ -200,17 +223,19 @@ class Reader {
         transfer(in_, program_.decls[id], context_.decl_sources[id]);
         context_.decl_sources[id].field_declarers.assign(program_.decls[id].fields.size(), id);
       }
-      for (const FunctionId id : own_functions_)
-        in_(program_.functions[id], context_.recipes[id].preset_count, program_.functions[id].symbol);
+      for (const FunctionId id : own_functions_) {
+        in_(program_.functions[id], context_.recipes[id].preset_count);
+        program_.functions[id].symbol = in_.name();
+      }
       for (const GlobalId id : own_globals_) {
         FunctionId original;
         in_(program_.globals[id], original);
-        if (!program_.globals[id].module || !program_.globals[id].type) in_.wire.refuse("a global is incomplete");
         if (original) context_.undecorated[id] = original;
       }
       for (const TypeId type : tables_.types) validate_arity(program_, type);
       for (const ParamId id : tables_.params) validate(program_, program_.params[id]);
       for (const FunctionId id : own_functions_) validate(program_, program_.functions[id]);
+      for (const GlobalId id : own_globals_) validate(program_, program_.globals[id]);
       for (const DeclId id : own_decls_) validate(program_, id, context_.decl_sources[id]);
     } catch (const incnsem::DecodeError&) {
       const ModuleId home = module_at("pub::" + name_);
@@ -262,10 +287,11 @@ class Reader {
   std::pair<FileId, uint32_t> read_file(Input& in) {
     SourceFile file{fmt::format("<{}>/{}", name_, in.wire.text())};
     for (size_t lines = in.wire.count(); lines > 0; --lines) {
-      file.text.append(in.wire.number(kLargestFile - file.text.size()), ' ');
+      file.text.append(in.wire.number(source_left_ - file.text.size()), ' ');
       if (lines > 1 && !file.text.empty()) file.text.back() = '\n';
     }
     const uint32_t length = file.text.size();
+    source_left_ -= length;
     return {context_.loader.sources().add(std::move(file)), length};
   }
 
@@ -279,6 +305,7 @@ class Reader {
       if (!id || program_.modules[program_.functions[id].module].package != name_)
         in.wire.refuse("a body has no function");
       validate(program_, program_.functions[id], *code);
+      std::ranges::for_each(code->bodies, renumber_labels);
       program_.functions[id].published = std::move(code);
     }
     for (const FunctionId id : own_functions_) {
@@ -303,6 +330,7 @@ class Reader {
   std::vector<DeclId> own_decls_;
   std::vector<FunctionId> own_functions_;
   std::vector<GlobalId> own_globals_;
+  size_t source_left_ = kLargestSource;
 };
 
 }  // namespace

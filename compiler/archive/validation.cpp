@@ -4,6 +4,7 @@
 
 #include "compiler/ir/walk.hpp"
 #include "incnsem/encoding.hpp"
+#include "receipts/support/unicode.hpp"
 
 namespace incan::archive {
 namespace {
@@ -27,6 +28,49 @@ void validate_callee(const Program& program, const Callee& callee) {
   require(callee.function && all_exist(callee.type_arguments) &&
               callee.type_arguments.size() == program.functions[callee.function].type_params.size(),
           "a call has the wrong type arguments");
+}
+
+/// Of a default, a validator or an initialiser, which the compiler calls on its own.
+void validate_helper(const Program& program, FunctionId id, size_t type_param_count, size_t parameter_count) {
+  require(!id || (program.functions[id].type_params.size() == type_param_count &&
+                  program.functions[id].parameters.size() == parameter_count),
+          "a default, validator or initialiser has the wrong signature");
+}
+
+/// Whether showing the function's opaque result would come to that result again.
+bool hides_behind_itself(const Program& program, FunctionId function) {
+  std::set<TypeId> seen;
+  for (std::vector<TypeId> pending{program.functions[function].result_bound}; !pending.empty();) {
+    const TypeId next = pending.back();
+    pending.pop_back();
+    if (!next || !program.types.mentions(next, TypeKind::Opaque) || !seen.insert(next).second) continue;
+    const Type& type = program.types[next];
+    pending.insert(pending.end(), type.arguments.begin(), type.arguments.end());
+    if (type.kind != TypeKind::Opaque) continue;
+    if (type.index == function.index) return true;
+    pending.push_back(program.functions[FunctionId(type.index)].result_bound);
+  }
+  return false;
+}
+
+void validate_members(const Program& program, const Decl& decl) {
+  const bool is_enum = decl.kind == DeclKind::Enum;
+  require(is_enum ? decl.fields.empty() : decl.variants.empty() && !decl.raw_type, "a type has the wrong members");
+  for (const Field& field : decl.fields) {
+    require(static_cast<bool>(field.type), "a field has no type");
+    validate_helper(program, field.default_value, decl.type_params.size(), 0);
+  }
+  for (const Variant& variant : decl.variants) {
+    require(all_exist(variant.payload), "a payload has no type");
+    require(!decl.raw_type || std::holds_alternative<std::string>(variant.raw) ||
+                std::holds_alternative<Int128>(variant.raw),
+            "a variant has no raw value");
+  }
+  validate_helper(program, decl.validator, decl.type_params.size(), 1);
+  if (!decl.validator) return;
+  const TypeId result = program.functions[decl.validator].result;
+  require(decl.kind == DeclKind::Newtype && result && program.types.kind(result) == TypeKind::Result,
+          "a validator gives no result");
 }
 
 void validate_statement(const Program& program, const ir::GenericFunction& code, const ir::Body& body,
@@ -80,7 +124,9 @@ void validate_shape(const Type& type) {
       break;
     default: fits = fits && count == 1;
   }
-  require(fits, "a type is malformed");
+  const bool can_freeze = (type.kind >= TypeKind::Bytes && type.kind <= TypeKind::Dict) ||
+                          (type.kind == TypeKind::Scalar && type.index == kStr.index);
+  require(fits && (can_freeze || !type.frozen), "a type is malformed");
 }
 
 void validate_arity(const Program& program, TypeId id) {
@@ -91,6 +137,7 @@ void validate_arity(const Program& program, TypeId id) {
   } else if (type.kind == TypeKind::Opaque) {
     validate_callee(program, {FunctionId(type.index), type.arguments});
     require(is_trait(program, program.functions[FunctionId(type.index)].result_bound), "an opaque type has no trait");
+    require(!hides_behind_itself(program, FunctionId(type.index)), "an opaque type is circular");
   }
 }
 
@@ -105,8 +152,7 @@ void validate(const Program& program, DeclId id, const check::DeclSource& source
   require((decl.kind == DeclKind::Trait) == static_cast<bool>(decl.self_param) &&
               (decl.kind != DeclKind::Newtype || decl.fields.size() == 1),
           "a type declaration is malformed");
-  for (const Field& field : decl.fields) require(static_cast<bool>(field.type), "a field has no type");
-  for (const Variant& variant : decl.variants) require(all_exist(variant.payload), "a payload has no type");
+  validate_members(program, decl);
   for (const auto& [name, number] : source.variants) require(number < decl.variants.size(), "a variant does not exist");
   for (const FunctionId method : decl.methods)
     require(program.functions[method].owner == id, "a method belongs to another type");
@@ -124,6 +170,8 @@ void validate(const Program& program, DeclId id, const check::DeclSource& source
 
 void validate(const Program& program, const Function& function) {
   require(function.module && function.result && all_exist(function.type_params), "a signature is incomplete");
+  require(!function.is_abstract || (function.owner && program.decls[function.owner].self_param),
+          "a function without a body is in no trait");
   if (function.owner) {
     const Decl& owner = program.decls[function.owner];
     require(function.type_params.size() >= owner.type_params.size() + (owner.self_param ? 1 : 0),
@@ -141,6 +189,11 @@ void validate(const Program& program, const Function& function) {
   }
 }
 
+void validate(const Program& program, const Global& global) {
+  require(global.module && global.type, "a global is incomplete");
+  validate_helper(program, global.initializer, 0, 0);
+}
+
 void validate(const Program& program, const Entry& entry) {
   using Kind = check::Symbol::Kind;
   const check::Symbol& symbol = entry.symbol;
@@ -150,6 +203,7 @@ void validate(const Program& program, const Entry& entry) {
           "a name has no type");
   require((symbol.kind == Kind::Global) == static_cast<bool>(symbol.global), "a name has no global");
   require((symbol.kind == Kind::TypeAlias) == static_cast<bool>(symbol.aliased), "an alias has no type");
+  require(all_exist(symbol.alias_params), "an alias lacks a parameter");
   require(symbol.kind != Kind::Variant || symbol.variant < program.decls[symbol.decl].variants.size(),
           "a name has no variant");
 }
@@ -167,6 +221,7 @@ void validate(const Program& program, const Function& function, const ir::Generi
   for (const ir::Body& body : code.bodies) {
     require(body.result && body.capture_count <= body.parameter_count && body.parameter_count <= body.locals.size(),
             "a body's parameters do not exist");
+    require(is_valid_utf8(body.name), "a name is not UTF-8");
     for (const ir::Local& local : body.locals) require(static_cast<bool>(local.type), "a local has no type");
     ir::for_each_statement(body.statements,
                            [&](const ir::Statement& statement) { validate_statement(program, code, body, statement); });

@@ -12,6 +12,7 @@ void validate_arity(const sem::Program& program, sem::TypeId type);
 void validate(const sem::Program& program, const sem::TypeParam& param);
 void validate(const sem::Program& program, sem::DeclId id, const check::DeclSource& source);
 void validate(const sem::Program& program, const sem::Function& function);
+void validate(const sem::Program& program, const sem::Global& global);
 void validate(const sem::Program& program, const Entry& entry);
 void validate(const sem::Program& program, const sem::Function& function, const ir::GenericFunction& code);
 

@@ -3,11 +3,13 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 #include <stdexcept>
 
 #include "compiler/ir/builder.hpp"
 #include "compiler/ir/printer.hpp"
 #include "compiler/ir/walk.hpp"
+#include "incnsem/verify/checks.hpp"
 
 namespace incan::ir {
 namespace {
@@ -19,6 +21,17 @@ struct Fault : std::runtime_error {
       : std::runtime_error(fmt::format("`{}` at byte {}: {}", name_of(statement.op), statement.span.start, what)) {}
 };
 
+bool fits_its_type(const incnsem::TypeTable& types, const Constant& constant) {
+  const auto stored = [&]<class T>(const T& value) -> incnsem::Constant {
+    if constexpr (std::is_same_v<T, Decimal>) {
+      return {constant.type, incnsem::DecimalValue{value.coefficient, value.written_scale}};
+    } else {
+      return {constant.type, value};
+    }
+  };
+  return incnsem::checks::fits_its_type(types, std::visit(stored, constant.value));
+}
+
 /// Checks one statement's shape and types.
 class TypeCheck {
  public:
@@ -27,16 +40,20 @@ class TypeCheck {
 
   void run() {
     for_each_place(statement_, [&](const Place& place) { check_place(place); });
-    for (const Operand& operand : statement_.operands) operands_.push_back(type_of(program_, body_, operand));
+    for (const Operand& operand : statement_.operands) {
+      const auto* constant = std::get_if<Constant>(&operand);
+      require(!constant || fits_its_type(types_, *constant), "a constant is not of its type");
+      operands_.push_back(type_of(program_, body_, operand));
+    }
     if (statement_.target) {
       require(statement_.op == Op::Use || statement_.target->is_local(), "the target is not a whole local");
       check_written(*statement_.target);
       target_ = type_of(program_, body_, *statement_.target);
     }
     check_lending();
+    require(statement_.op > Op::Intrinsic || statement_.blocks.empty(), "unexpected blocks");
     if (statement_.op <= Op::Length) {
       require(bool(target_), "no target");
-      require(statement_.blocks.empty(), "unexpected blocks");
       statement_.op <= Op::Cast ? check_scalar() : check_aggregate();
     } else {
       statement_.op <= Op::Intrinsic ? check_call() : check_control();
@@ -59,6 +76,10 @@ class TypeCheck {
     require(!operands_.empty(), "no operand");
     return operands_[0];
   }
+  TypeKind kind_of_only_operand() const {
+    takes({first()});
+    return kind(first());
+  }
   TypeKind kind(TypeId type) const { return types_[type].kind; }
 
   void check_place(const Place& place) const {
@@ -72,6 +93,7 @@ class TypeCheck {
         require(kind(type) == (step.kind == Step::Kind::Field ? TypeKind::Record : TypeKind::Enum), "has no fields");
         const auto& variants = types_.variants(type);
         require(step.variant < variants.size() && step.index < variants[step.variant].size(), "unknown field");
+        require(!step.position, "a field takes no position");
       } else {
         require(kind(type) == (step.kind == Step::Kind::Element ? TypeKind::List : TypeKind::Dict), "has no items");
         require(step.position.index < body_.locals.size(), "unknown position");
@@ -109,8 +131,10 @@ class TypeCheck {
     }
     if (op == Op::Cast) {
       takes({a});
-      return require(kind(a) >= TypeKind::Bool && kind(a) <= TypeKind::Decimal, "not a number");
+      if (kind(a) == TypeKind::Decimal) return require(kind(target_) == TypeKind::Decimal, "not a decimal");
+      return require((a == kBoolType || is_number(kind(a))) && is_number(kind(target_)), "not a number");
     }
+    require(((op < Op::BitAnd || op > Op::ShiftRight) && op != Op::BitNot) || is_integer(kind(a)), "not an integer");
     require(op == Op::Use || (op == Op::Not ? a == kBoolType : is_number(kind(a))), "unsuitable operand");
     bool counted = op == Op::ShiftLeft || op == Op::ShiftRight || (op == Op::Power && is_integer(kind(a)));
     op == Op::Use || op >= Op::Negate ? takes({a}) : takes({a, counted ? kIntType : a});
@@ -126,9 +150,13 @@ class TypeCheck {
     const Body& function = callee();
     const incnsem::Type& type = types_[target_];
     require(type.kind == TypeKind::Function, "not a function");
-    require(operands_.size() + type.arguments.size() - 1 == function.parameter_count, "wrong number of captures");
+    const size_t captures = operands_.size();
+    require(captures == function.capture_count && captures + type.arguments.size() - 1 == function.parameter_count,
+            "wrong number of captures");
     for (size_t i = 0; i < function.parameter_count; ++i) {
-      same(i < operands_.size() ? operands_[i] : type.arguments[i - operands_.size()], function.locals[i].type);
+      same(i < captures ? operands_[i] : type.arguments[i - captures], function.locals[i].type);
+      require((function.locals[i].passing == Passing::Lent) == (i >= captures && type.lent[i - captures]),
+              "a parameter is not passed as the function's type says");
     }
     same(type.arguments.back(), function.result);
   }
@@ -146,9 +174,9 @@ class TypeCheck {
         return takes(std::vector(operands_.size(), types_[target_].arguments[0]));
       case Op::MakeClosure: return check_closure();
       case Op::Concat: takes(std::vector(operands_.size(), kStrType)); return same(target_, kStrType);
-      case Op::Tag: require(kind(first()) == TypeKind::Enum, "not an enum"); return same(target_, kIntType);
+      case Op::Tag: require(kind_of_only_operand() == TypeKind::Enum, "not an enum"); return same(target_, kIntType);
       default:
-        require(kind(first()) >= TypeKind::Str && kind(first()) <= TypeKind::Dict, "has no length");
+        require(kind_of_only_operand() >= TypeKind::Str && kind(first()) <= TypeKind::Dict, "has no length");
         return same(target_, kIntType);
     }
   }
@@ -163,11 +191,16 @@ class TypeCheck {
       auto parameters = incnsem::parameters_of(intrinsic);
       require(parameters.size() == operands_.size(), "wrong number of operands");
       for (size_t i = 0; i < parameters.size(); ++i) passes(i, parameters[i] == Passing::Lent);
-      return require(!target_ || incnsem::accepts(types_, intrinsic, operands_, target_), name_of(intrinsic));
+      if (target_) return require(incnsem::accepts(types_, intrinsic, operands_, target_), name_of(intrinsic));
+      const std::optional<incnsem::Type> implied = incnsem::result_of(types_, intrinsic, operands_);
+      const TypeId result = implied ? types_.find(*implied) : TypeId();
+      return require(implied && (!result || incnsem::accepts(types_, intrinsic, operands_, result)),
+                     name_of(intrinsic));
     }
     if (statement_.op == Op::CallValue) {
       const incnsem::Type& type = types_[first()];
       require(type.kind == TypeKind::Function && type.arguments.size() == operands_.size(), "not such a function");
+      passes(0, false);
       for (size_t i = 0; i + 1 < operands_.size(); ++i) {
         same(operands_[i + 1], type.arguments[i]);
         passes(i + 1, i < type.lent.size() && type.lent[i]);
@@ -181,13 +214,17 @@ class TypeCheck {
       same(operands_[i], function.locals[i].type);
       passes(i, function.locals[i].passing == Passing::Lent);
     }
-    if (statement_.op == Op::CallCatching) return same(function.result, kUnitType);
+    if (statement_.op == Op::CallCatching) {
+      require(target_ && types_.variants(target_) == std::vector<incnsem::Fields>{{}, {kStrType}}, "no message");
+      return same(function.result, kUnitType);
+    }
     if (target_) same(target_, function.result);
   }
 
   void check_control() const {
     bool generator = body_.kind == BodyKind::Generator;
     size_t blocks = has_label(statement_.op) || statement_.op == Op::Next ? 1 : 0;
+    require(!target_ || statement_.op == Op::Next || statement_.op == Op::ForRange, "unexpected target");
     switch (statement_.op) {
       case Op::Drop:
         takes({first()});
@@ -198,7 +235,7 @@ class TypeCheck {
         takes(types_[body_.result].arguments);
         break;
       case Op::Next:
-        require(kind(first()) == TypeKind::Generator && target_, "needs a generator and a target");
+        require(kind_of_only_operand() == TypeKind::Generator && target_, "needs a generator and a target");
         same(target_, types_[first()].arguments[0]);
         break;
       case Op::Return: takes({generator ? kUnitType : body_.result}); break;
@@ -208,12 +245,12 @@ class TypeCheck {
         blocks = 2;
         break;
       case Op::Switch:
-        require(kind(first()) == TypeKind::Enum, "not an enum");
+        require(kind_of_only_operand() == TypeKind::Enum, "not an enum");
         blocks = types_.variants(first()).size();
         break;
       case Op::ForRange:
         takes({kIntType, kIntType, kIntType});
-        require(target_ == kIntType, "no counter");
+        require(target_ == kIntType && body_[statement_.target->local].passing == Passing::Owned, "no counter");
         break;
       default: takes({});
     }
@@ -238,8 +275,7 @@ class FlowCheck {
 
   void run(const Block& block, State& state) {
     for (const Statement& statement : block) {
-      if (!state) return;
-      check_mentions(statement, *state);
+      if (state) check_mentions(statement, *state);
       step(statement, state);
     }
   }
@@ -303,12 +339,31 @@ class FlowCheck {
   std::vector<bool> counters_;
 };
 
+std::string_view fault_in_header(const Program& program, const Body& body) {
+  if (body.kind == BodyKind::Generator && program.types[body.result].kind != TypeKind::Generator)
+    return "a generator function gives no generator";
+  for (size_t i = 0; i < body.locals.size(); ++i) {
+    if (body.locals[i].passing == Passing::Lent && (i < body.capture_count || i >= body.parameter_count))
+      return "a local that is no parameter is lent";
+  }
+  return {};
+}
+
 }  // namespace
 
 std::vector<std::string> validate(const Program& program) {
   std::vector<std::string> faults;
+  for (const Static& global : program.statics) {
+    const Body* initializer = global.initializer ? &program.functions[global.initializer].body : nullptr;
+    if (initializer && (initializer->parameter_count != 0 || initializer->result != global.type))
+      faults.push_back(global.identity + ": its initialiser has the wrong signature");
+  }
+  std::set<std::string_view> identities;
   for (const auto& [identity, body, imported] : program.functions) {
-    if (imported) continue;
+    const std::string_view in_header =
+        identities.insert(identity).second ? fault_in_header(program, body) : "another function has this identity";
+    if (!in_header.empty()) faults.push_back(fmt::format("{}: {}", identity, in_header));
+    if (imported || !in_header.empty()) continue;
     try {
       const Body& checked = body;
       for_each_statement(body.statements, [&](const Statement& each) { TypeCheck(program, checked, each).run(); });

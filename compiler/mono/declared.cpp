@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include "compiler/checked/traits.hpp"
+#include "compiler/mono/malformed.hpp"
 #include "compiler/mono/operation.hpp"
 
 namespace incan::mono {
@@ -14,6 +15,11 @@ using sem::TypeKind;
 
 bool is_declared_as(const Operation& operation, DeclKind kind) {
   return operation.decl() && operation.decl()->kind == kind;
+}
+
+const sem::Decl& declaration(const Operation& operation, DeclKind kind) {
+  require_well_formed(is_declared_as(operation, kind), "an operation is applied to the wrong kind of type");
+  return *operation.decl();
 }
 
 const TypeList& own_arguments(const Operation& operation) {
@@ -110,8 +116,9 @@ void write_field_items(Writer& writer) {
 Generated per_variant(ir::Literal (*value_of)(const sem::Variant&)) {
   return [value_of](Writer& writer) {
     const Operation& operation = writer.operation;
+    const sem::Decl& decl = declaration(operation, DeclKind::Enum);
     writer.for_each_variant(Writer::argument(0), operation.subject(), [&](uint32_t variant, const TypeList&) {
-      writer.return_value(ir::Constant{operation.result, value_of(operation.decl()->variants[variant])});
+      writer.return_value(ir::Constant{operation.result, value_of(decl.variants[variant])});
     });
   };
 }
@@ -129,7 +136,7 @@ Plan plan_raw_value(const Operation& operation) {
 
 void write_from_raw_value(Writer& writer) {
   const Operation& operation = writer.operation;
-  const std::vector<sem::Variant>& variants = operation.decl()->variants;
+  const std::vector<sem::Variant>& variants = declaration(operation, DeclKind::Enum).variants;
   for (uint32_t i = 0; i < variants.size(); ++i) {
     const ir::Constant raw{operation.parameters[0], variants[i].raw};
     writer.if_then(read(writer.compute(Op::Equal, sem::kBool, {read(Writer::argument(0)), raw})), [&] {
@@ -140,7 +147,7 @@ void write_from_raw_value(Writer& writer) {
 }
 
 Plan plan_validate(const Operation& operation) {
-  if (const sem::FunctionId validator = operation.decl()->validator) {
+  if (const sem::FunctionId validator = declaration(operation, DeclKind::Newtype).validator) {
     return sem::Callee{validator, own_arguments(operation)};
   }
   return [](Writer& writer) {
@@ -151,7 +158,8 @@ Plan plan_validate(const Operation& operation) {
 
 Plan plan_validator_name(const Operation& operation) {
   const bool has_hook = !sem::methods_named(operation.program, operation.subject(), "from_underlying").empty();
-  return Known{fmt::format("{}{}", operation.decl()->name, has_hook ? "::from_underlying" : "")};
+  return Known{
+      fmt::format("{}{}", declaration(operation, DeclKind::Newtype).name, has_hook ? "::from_underlying" : "")};
 }
 
 Plan plan_sum_items(const Operation& operation) {

@@ -7,6 +7,7 @@
 
 #include "compiler/checked/stored_names.hpp"
 #include "compiler/checked/traits.hpp"
+#include "compiler/mono/malformed.hpp"
 
 namespace incan::mono {
 namespace {
@@ -19,6 +20,7 @@ constexpr size_t kDeepestReveal = 1000;
 
 TypeId GroundTypes::revealed(TypeId type) {
   sem::Types& types = program_.types;
+  require_well_formed(!types.mentions(type, TypeKind::Param), "a type parameter has no argument");
   if (types.mentions(type, TypeKind::Error)) throw BrokenLibrary();
   if (!types.mentions(type, TypeKind::Opaque)) return type;
   if (const auto known = revealed_.find(type); known != revealed_.end()) return known->second;
@@ -102,7 +104,9 @@ bool GroundTypes::is_record(TypeId type) const {
 }
 
 TypeId GroundTypes::element(TypeId type) const {
-  return type == sem::kBytes ? sem::scalar(sem::Scalar::U8) : program_.types.argument(type);
+  if (type == sem::kBytes) return sem::scalar(sem::Scalar::U8);
+  require_well_formed(!program_.types[type].arguments.empty(), "a type has no elements");
+  return program_.types.argument(type);
 }
 
 TypeId GroundTypes::mapped(TypeId type) const {

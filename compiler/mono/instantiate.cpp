@@ -6,6 +6,7 @@
 
 #include "compiler/checked/handles.hpp"
 #include "compiler/ir/walk.hpp"
+#include "compiler/mono/malformed.hpp"
 #include "compiler/rules/rules.hpp"
 
 namespace incan::mono {
@@ -142,6 +143,7 @@ class Instantiator {
         continue;
       }
       if (step.kind == StepKind::Required) {
+        require_well_formed(program_.types.kind(type) == TypeKind::Nominal, "a type has no named fields");
         const std::vector<sem::Field>& fields = program_.decl_of(type).fields;
         const auto field = std::ranges::find(fields, program_.required_fields[step.index], &sem::Field::name);
         step = {StepKind::Field, static_cast<uint32_t>(field - fields.begin())};
@@ -154,7 +156,12 @@ class Instantiator {
   TypeId type_after(TypeId type, const ir::Step& step) {
     switch (step.kind) {
       case StepKind::Field:
-      case StepKind::Payload: return types_.variants(type)[step.variant][step.index];
+      case StepKind::Payload: {
+        const std::vector<TypeList>& variants = types_.variants(type);
+        require_well_formed(step.variant < variants.size() && step.index < variants[step.variant].size(),
+                            "a field does not exist");
+        return variants[step.variant][step.index];
+      }
       case StepKind::Value: return types_.mapped(type);
       default: return types_.element(type);
     }

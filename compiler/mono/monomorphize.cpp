@@ -1,8 +1,12 @@
 #include "compiler/mono/monomorphize.hpp"
 
+#include <fmt/format.h>
+
 #include <set>
 
+#include "compiler/ir/validator.hpp"
 #include "compiler/ir/walk.hpp"
+#include "compiler/mono/malformed.hpp"
 #include "compiler/mono/worklist.hpp"
 
 namespace incan::mono {
@@ -103,6 +107,20 @@ void check_unreached(sem::Program& program, Worklist& worklist) {
   worklist.drain();
 }
 
+std::set<std::string_view> packages_of(const sem::Program& program) {
+  std::set<std::string_view> names;
+  for (const sem::Module& module : program.modules) {
+    if (!module.package.empty()) names.insert(module.package);
+  }
+  return names;
+}
+
+/// Nothing has checked what a package stores, and every later stage trusts its input.
+void validate_if_untrusted(const sem::Program& checked, const ir::Program& program) {
+  if (packages_of(checked).empty()) return;
+  if (const std::vector<std::string> faults = ir::validate(program); !faults.empty()) throw Malformed(faults.front());
+}
+
 std::optional<Instances> run_worklist(sem::Library& library, const Roots& roots, bool checks_the_rest,
                                       Diagnostics& diagnostics) {
   if (diagnostics.error_count() > 0) return std::nullopt;
@@ -111,12 +129,19 @@ std::optional<Instances> run_worklist(sem::Library& library, const Roots& roots,
     Instances reached = reached_by(library, worklist, roots);
     if (checks_the_rest) check_unreached(library.program(), worklist);
     if (diagnostics.error_count() > 0) return std::nullopt;
+    validate_if_untrusted(library.program(), reached.program);
     reached.program.initialization = InitializationOrder(reached.program, reached.program.initialization).take();
     return reached;
   } catch (const LimitExceeded& limit) {
     worklist.report(Code::Type, limit.what(), limit.hint);
   } catch (const BrokenLibrary&) {
     return std::nullopt;
+  } catch (const Malformed& fault) {
+    const std::set<std::string_view> packages = packages_of(library.program());
+    if (packages.empty()) throw;
+    worklist.report(Code::Import,
+                    fmt::format("the package `{}` has malformed code: {}", fmt::join(packages, "` or `"), fault.what()),
+                    "bake it again with `incan oven bake`");
   }
   return std::nullopt;
 }

@@ -3,6 +3,7 @@
 
 #include <limits>
 
+#include "compiler/mono/malformed.hpp"
 #include "compiler/mono/operation.hpp"
 
 namespace incan::mono {
@@ -29,15 +30,20 @@ Plan plan_cast(const Operation& operation) {
   return Primitive{operation.subject() == operation.result ? Op::Use : Op::Cast};
 }
 
+sem::Scalar number_kind(const Operation& operation) {
+  require_well_formed(sem::is_number(operation.subject()), "only a number has a range");
+  return static_cast<sem::Scalar>(operation.subject().index);
+}
+
 Plan plan_largest(const Operation& operation) {
-  const auto kind = static_cast<sem::Scalar>(operation.subject().index);
+  const sem::Scalar kind = number_kind(operation);
   if (kind == sem::Scalar::F32) return Known{double{std::numeric_limits<float>::max()}};
   if (incnsem::is_float(kind)) return Known{std::numeric_limits<double>::max()};
   return Known{static_cast<Int128>(~UInt128{0} >> (128 - incnsem::bit_width(kind) + incnsem::is_signed(kind)))};
 }
 
 Plan plan_smallest(const Operation& operation) {
-  const auto kind = static_cast<sem::Scalar>(operation.subject().index);
+  const sem::Scalar kind = number_kind(operation);
   return Known{static_cast<Int128>(incnsem::is_signed(kind) ? ~UInt128{0} << (incnsem::bit_width(kind) - 1) : 0)};
 }
 

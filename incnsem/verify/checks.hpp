@@ -17,6 +17,7 @@ inline void require(bool condition, std::string_view reason) {
   if (!condition) throw Fault{std::string(reason)};
 }
 
+bool fits_its_type(const TypeTable& types, const Constant& constant);
 /// Types, constants, statics and the entry.
 void check_tables(const Module& module);
 /// Registers, parameters, result and inlined frames.

@@ -42,6 +42,8 @@ void check_type(const TypeTable& types, TypeId id) {
   if (!has_its_shape(types, id)) throw Fault{fmt::format("type {} ({}) is malformed", id.index, types[id].name)};
 }
 
+}  // namespace
+
 bool fits_its_type(const TypeTable& types, const Constant& constant) {
   const Type& type = types[constant.type];
   if (const auto* integer = std::get_if<Int128>(&constant.value)) {
@@ -61,6 +63,8 @@ bool fits_its_type(const TypeTable& types, const Constant& constant) {
   }
   return type.kind == TypeKind::Unit;
 }
+
+namespace {
 
 const Function& function_at(const Module& module, FunctionId id) {
   require(id.index < module.functions.size(), "an initialiser or entry names no function");

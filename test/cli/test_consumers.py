@@ -44,6 +44,12 @@ class Running(PackageTest):
         self.consumer("f199", "f199()")
         self.assertEqual(self.incan("run", "app").stdout, "started\n199\n")
 
+    def test_generic_code_may_use_a_standard_const_whose_type_is_inferred(self) -> None:
+        self.project("shapes", lib='from std.uuid import NIL\n\npub def tag[T](x: T) -> str:\n    return f"{NIL}"\n')
+        self.bake("shapes")
+        self.consumer("tag", "tag(1)")
+        self.assertEqual(self.incan("run", "app").stdout, "started\n00000000-0000-0000-0000-000000000000\n")
+
     def test_only_the_needed_fragments_are_decoded(self) -> None:
         self.shapes()
         counters = []
@@ -180,6 +186,14 @@ class Refusals(PackageTest):
         self.assertEqual(self.incan("run", "app").stdout, "started\n42\n")
         self.consumer("shout", 'shout("a")')
         self.assert_app_refused('no intrinsic "str_later"')
+
+    def test_generic_code_that_the_checker_would_have_refused(self) -> None:
+        self.write("shapes/src/lib.incn", 'pub def label[T](x: T) -> str:\n    return "marker"\n')
+        self.bake("shapes")
+        self.consumer("label", "label(1)")
+        self.select(self.semantic_file().read_bytes().replace(b"marker", b"marke\xff"))
+        for command in ("check", "run"):
+            self.assertIn("the package `shapes` has malformed code", self.refusal(command, "app"))
 
     def test_an_uncovered_declaration(self) -> None:
         for name, need in (("scaled", "a private declaration"), ("scaled_twice", "an uncovered declaration")):
