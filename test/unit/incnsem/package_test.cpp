@@ -77,6 +77,52 @@ TEST_CASE("an import is linked only to a definition with its signature and its t
                     "package `sample` 1.0.0 has no executable declaration of `pub::sample::absent`");
 }
 
+TEST_CASE("a package cannot lie about what it shares with its consumer") {
+  Module package = unboxing(kInt, true);
+  Module consumer = unboxing(kInt, false);
+  const auto add_static = [](Module& module, const char* identity, const Constant& value) -> Static& {
+    const Operand first{.mode = Mode::Constant, .constant = ConstantId(module.constants.size())};
+    module.constants.push_back(value);
+    module.functions.push_back({.identity = "first", .result = value.type, .code = {op(Opcode::Return, {}, {first})}});
+    module.initialization.emplace_back(module.statics.size());
+    return module.statics.emplace_back(Static{identity, value.type, FunctionId(module.functions.size() - 1)});
+  };
+  const Constant number{kInt, Int128{0x1000}};
+  std::string refusal;
+  SUBCASE("a field that is a number on one side and a pointer on the other") {
+    consumer = unboxing(kStr, false);
+    refusal = "another definition of `pub::sample::Box`";
+  }
+  SUBCASE("an enum under the name of a record") {
+    const TypeId twin = consumer.functions[0].registers[0] =
+        consumer.types.intern({TypeKind::Enum, "pub::sample::Box"});
+    consumer.types.define(twin, {{kInt, kInt}});
+    refusal = "another signature";
+  }
+  SUBCASE("the type of a static of the standard library") {
+    add_static(package, "std::shared", number);
+    add_static(consumer, "std::shared", {kStr, "text"});
+    refusal = "another type for `std::shared`";
+  }
+  SUBCASE("a constant, which the other side takes for a variable") {
+    Static& global = add_static(package, "pub::sample::LIMIT", number);
+    global.constant = global.exported = true;
+    consumer.statics.push_back({global.identity, kInt});
+    consumer.functions.push_back(
+        {.identity = "write",
+         .registers = {kInt},
+         .parameters = {Passing::Owned},
+         .result = kInt,
+         .code = {op(Opcode::Assign, testing::global(0), {copy(r(0))}), op(Opcode::Return, {}, {copy(r(0))})}});
+    refusal = "a constant is written";
+  }
+  REQUIRE(!verify(consumer, Imports::Allowed));
+  const ScratchFolder folder;
+  Catalog catalog;
+  catalog.add(publish(folder.path(), semantic_file_of(package)));
+  CHECK_THROWS_WITH(link(consumer, catalog), Contains(refusal.c_str()));
+}
+
 TEST_CASE("a damaged semantic file is refused, or links to a valid module") {
   const ScratchFolder folder;
   const std::string bytes = semantic_file_of(Sample());
