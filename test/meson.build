@@ -1,4 +1,5 @@
 subdir('unit')
+subdir('fuzz')
 
 test_python = find_program('python3')
 test_environment = {'INCAN': incan.full_path(), 'PYTHONDONTWRITEBYTECODE': '1'}
