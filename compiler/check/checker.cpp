@@ -5,6 +5,7 @@
 #include "compiler/check/application.hpp"
 #include "compiler/check/declarations.hpp"
 #include "compiler/check/finish.hpp"
+#include "compiler/check/imports.hpp"
 #include "compiler/check/interactive.hpp"
 #include "compiler/check/limits.hpp"
 #include "compiler/check/scopes.hpp"

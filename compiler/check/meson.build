@@ -17,6 +17,7 @@ compiler_sources += files(
   'expressions.cpp',
   'finish.cpp',
   'globals.cpp',
+  'imports.cpp',
   'inference.cpp',
   'interactive.cpp',
   'iteration.cpp',

@@ -12,12 +12,6 @@
 namespace incan::check {
 namespace {
 
-std::string dotted(const ast::Path& path) {
-  std::string text;
-  for (const ast::Name& name : path) text += fmt::format("{}{}", text.empty() ? "" : ".", name.text);
-  return text;
-}
-
 incnsem::Declared declared(const sem::Program& program, ModuleId module, std::string_view name, Span span) {
   std::string_view path = program.modules[module].path;
   const bool in_package = path.starts_with("pub::");

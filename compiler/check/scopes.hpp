@@ -2,12 +2,12 @@
 
 #include "compiler/check/context.hpp"
 
-// Module-level names and imports. A name is resolved when it is first looked up.
+// Module-level names. A name is resolved when it is first looked up.
 namespace incan::check {
 
 ModuleId enter_module(Context& context, modules::ModuleId source);
-/// Resolves every import of a module, and gives the modules that they reach.
-std::vector<ModuleId> resolve_imports(Context& context, ModuleId module);
+/// Enters the module.
+Symbol module_symbol(Context& context, modules::ModuleId source);
 
 /// A name that the module declares or imports.
 Symbol lookup(Context& context, ModuleId module, std::string_view name);
@@ -19,6 +19,7 @@ Symbol lookup_export(Context& context, ModuleId module, ast::Name name, Code cod
 /// `a` or `a.b.c`, through modules and to an enum's variant. Reports all but a missing first name.
 Symbol lookup_path(Context& context, ModuleId module, const ast::Path& path);
 
+std::string dotted(std::span<const ast::Name> path);
 /// The names of `a.b.c`; empty for any other expression.
 ast::Path path_of(const ast::Module& syntax, ast::ExprId expression);
 /// Reports a name that source may not bind.

@@ -121,13 +121,8 @@ std::vector<TypeId> param_types(sem::Program& program, const std::vector<ParamId
 
 std::string decorator_name(const ast::Module& syntax, const ast::Decorator& decorator) {
   const ast::Expr& expression = syntax[decorator.expression];
-  std::string name;
-  for (const ast::Name& part :
-       path_of(syntax, expression.kind == ast::ExprKind::Call ? expression.operands[0] : decorator.expression)) {
-    name += name.empty() ? "" : ".";
-    name += part.text;
-  }
-  return name;
+  return dotted(
+      path_of(syntax, expression.kind == ast::ExprKind::Call ? expression.operands[0] : decorator.expression));
 }
 
 std::vector<ParamId> declare_type_params(Context& context, TypeScope& scope,
