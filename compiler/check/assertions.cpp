@@ -66,8 +66,7 @@ ExprId assert_variant(BodyContext& cx, const ast::Stmt& statement, const ast::Ex
   if (variant == nullptr) {
     return {};
   }
-  std::vector<TypeId> sides;
-  std::generate_n(std::back_inserter(sides), variant->arity(), [&] { return cx.inference.fresh(); });
+  const std::vector<TypeId> sides = cx.inference.fresh_types(variant->arity());
   const TypeId type = cx.types.make(variant->kind, sides);
   const Span span = statement.span;
   ExprId subject = check_expression(cx, test.operands[0]);

@@ -193,8 +193,7 @@ ExprId to_collection(const BuiltinCall& call) {
   const TypeKind kind = call.name.ends_with("ist")  ? TypeKind::List
                         : call.name.ends_with("et") ? TypeKind::Set
                                                     : TypeKind::Dict;
-  std::vector<TypeId> arguments;
-  std::generate_n(std::back_inserter(arguments), kind == TypeKind::Dict ? 2 : 1, [&] { return cx.inference.fresh(); });
+  const std::vector<TypeId> arguments = cx.inference.fresh_types(kind == TypeKind::Dict ? 2 : 1);
   const TypeId type = cx.types.make(kind, arguments);
   const TypeId expected = expected_of_kind(cx, call.expected, kind);
   if (call.size() == 0) {

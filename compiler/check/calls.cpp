@@ -117,8 +117,7 @@ std::vector<Target> named_targets(BodyContext& cx, ast::ExprId callee, const std
 
 ExprId call_value(BodyContext& cx, ExprId callee, const Arguments& arguments, TypeId expected, Span span) {
   if (cx.kind_of(cx.tree[callee].type) == TypeKind::Variable) {
-    std::vector<TypeId> parameters;
-    std::generate_n(std::back_inserter(parameters), arguments.size(), [&] { return cx.inference.fresh(); });
+    const std::vector<TypeId> parameters = cx.inference.fresh_types(arguments.size());
     cx.inference.unify(cx.tree[callee].type, cx.types.function(parameters, cx.inference.fresh()));
   }
   const TypeId type = cx.type_of(callee);

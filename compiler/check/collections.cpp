@@ -231,8 +231,7 @@ ExprId check_comprehension(BodyContext& cx, const ast::Expr& comprehension, Type
   const bool is_dict = comprehension.kind == ast::ExprKind::DictComprehension;
   const Span span = comprehension.span;
   expected = expected_of_kind(cx, expected, is_dict ? TypeKind::Dict : TypeKind::List);
-  std::vector<TypeId> members;
-  std::generate_n(std::back_inserter(members), is_dict ? 2 : 1, [&] { return cx.inference.fresh(); });
+  const std::vector<TypeId> members = cx.inference.fresh_types(is_dict ? 2 : 1);
   const TypeId type = cx.types.make(is_dict ? TypeKind::Dict : TypeKind::List, members);
   Exprs statements;
   const ExprId result =

@@ -24,6 +24,12 @@ TypeId Inference::resolve_variables(TypeId type) {
   return types_.with_arguments(type, std::move(arguments));
 }
 
+std::vector<TypeId> Inference::fresh_types(size_t count) {
+  std::vector<TypeId> types(count);
+  std::ranges::generate(types, [this] { return fresh(); });
+  return types;
+}
+
 bool Inference::unify(TypeId a, TypeId b) {
   const size_t start = mark();
   const bool unified = unify_parts(a, b);

@@ -11,6 +11,7 @@ class Inference {
 
   /// `fallback` is its type if nothing else settles it.
   sem::TypeId fresh(sem::TypeId fallback = {});
+  std::vector<sem::TypeId> fresh_types(size_t count);
   /// The type with everything known so far put in.
   sem::TypeId resolve(sem::TypeId type) {
     return type && types_.mentions(type, sem::TypeKind::Variable) ? resolve_variables(type) : type;

@@ -173,8 +173,7 @@ PatternId bind_loop_names(BodyContext& cx, const std::vector<ast::Name>& names, 
     return bind(names[0], item);
   }
   const Span span = names.front().span.to(names.back().span);
-  std::vector<TypeId> elements;
-  std::generate_n(std::back_inserter(elements), names.size(), [&] { return cx.inference.fresh(); });
+  const std::vector<TypeId> elements = cx.inference.fresh_types(names.size());
   const TypeId tuple = cx.types.make(TypeKind::Tuple, elements);
   if (!cx.inference.unify(tuple, item)) {
     cx.refuse(span, fmt::format("items of type `{}` cannot be unpacked into {} names", cx.display(item), names.size()));

@@ -95,10 +95,7 @@ ExprId unknown_name(BodyContext& cx, ast::Name name) {
 }  // namespace
 
 TypeId instantiate(BodyContext& cx, DeclId decl) {
-  std::vector<TypeId> arguments;
-  std::generate_n(std::back_inserter(arguments), cx.program.decls[decl].type_params.size(),
-                  [&] { return cx.inference.fresh(); });
-  return cx.types.nominal(decl, std::move(arguments));
+  return cx.types.nominal(decl, cx.inference.fresh_types(cx.program.decls[decl].type_params.size()));
 }
 
 Meaning meaning_of(BodyContext& cx, ast::ExprId expression) {

@@ -179,8 +179,7 @@ class PatternChecker {
     if (written.parts.empty()) {
       return type == sem::kUnit ? tree_.wildcard(type, written.span) : PatternId();
     }
-    std::vector<TypeId> elements;
-    std::generate_n(std::back_inserter(elements), written.parts.size(), [&] { return cx_.inference.fresh(); });
+    const std::vector<TypeId> elements = cx_.inference.fresh_types(written.parts.size());
     return cx_.inference.unify(type, cx_.types.make(TypeKind::Tuple, elements))
                ? positional(written, PatternKind::Record, type, 0, elements)
                : PatternId();
@@ -197,8 +196,7 @@ class PatternChecker {
                                written.path[0].text != (variant->kind == TypeKind::Option ? "Option" : "Result"))) {
       return {};
     }
-    std::vector<TypeId> sides;
-    std::generate_n(std::back_inserter(sides), variant->arity(), [&] { return cx_.inference.fresh(); });
+    const std::vector<TypeId> sides = cx_.inference.fresh_types(variant->arity());
     if (!cx_.inference.unify(type, cx_.types.make(variant->kind, sides))) {
       return {};
     }
