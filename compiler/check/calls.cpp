@@ -10,6 +10,7 @@
 #include "compiler/check/names.hpp"
 #include "compiler/check/targets.hpp"
 #include "compiler/checked/traits.hpp"
+#include "compiler/rules/capabilities.hpp"
 
 namespace incan::check {
 namespace {
@@ -45,7 +46,7 @@ std::vector<Target> constructor_targets(BodyContext& cx, TypeId type, Span span)
       !hooks.empty() && current.owner != decl) {
     return hooks;
   }
-  if (cx.program.decls[decl].derived(sem::Derive::Validate)) {
+  if (rules::derives(cx.program, cx.program.decls[decl], sem::Derive::Validate)) {
     cx.refuse(span, fmt::format("`{}` derives `Validate`, so it cannot be built directly", cx.display(type)),
               fmt::format("call `{}.new(...)`", cx.program.decls[decl].name));
   }

@@ -13,6 +13,7 @@
 #include "compiler/check/operators.hpp"
 #include "compiler/check/scopes.hpp"
 #include "compiler/check/targets.hpp"
+#include "compiler/rules/capabilities.hpp"
 #include "compiler/rules/rules.hpp"
 
 namespace incan::check {
@@ -269,8 +270,9 @@ ExprId derived_static_method(BodyContext& cx, TypeId type, const MethodCall& cal
     return apply(cx, function_target(cx, {decl->validator, cx.types[type].arguments}), call.arguments, call.expected,
                  call.span);
   }
-  return decl != nullptr && decl->derived(Derive::Validate) && name == "new" ? validated_new(cx, type, call)
-                                                                             : reflection(cx, type, call);
+  return decl != nullptr && rules::derives(cx.program, *decl, Derive::Validate) && name == "new"
+             ? validated_new(cx, type, call)
+             : reflection(cx, type, call);
 }
 
 std::vector<std::string_view> builtin_method_names(BodyContext& cx, TypeId type) {

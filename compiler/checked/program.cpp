@@ -30,14 +30,6 @@ std::string display_function(const Program& program, const Type& type) {
 
 }  // namespace
 
-bool Decl::derived(Derive derive) const {
-  return std::ranges::any_of(derives, [derive](const auto& entry) {
-    const Derive written = entry.first;
-    return written == derive || (written == Derive::Ord && derive >= Derive::PartialEq && derive <= Derive::Ord) ||
-           (written == Derive::Eq && derive == Derive::PartialEq);
-  });
-}
-
 TypeId Program::member_type(TypeId nominal, TypeId declared) {
   return types.substitute(declared, decl_of(nominal).type_params, types[nominal].arguments);
 }

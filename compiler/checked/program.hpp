@@ -95,8 +95,6 @@ struct Decl {
   std::optional<Derive> capability;              ///< Of a standard trait that a derive also satisfies.
   /// Of a validated newtype, `(underlying) -> Result[Self, ValidationError]`: its constraints, then its own hook.
   FunctionId validator;
-
-  bool derived(Derive derive) const;
 };
 
 enum class ParameterKind : uint8_t { Single, PositionalRest, KeywordRest };

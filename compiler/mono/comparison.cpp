@@ -4,6 +4,7 @@
 #include <algorithm>
 
 #include "compiler/mono/operation.hpp"
+#include "compiler/rules/capabilities.hpp"
 #include "compiler/rules/rules.hpp"
 
 namespace incan::mono {
@@ -80,7 +81,8 @@ void write_compare(Writer& writer) {
 
 /// Whether the subject is a record of scalars with the derived order. Sort keys and heap entries mostly are.
 bool is_ordered_by_scalars(const Operation& operation) {
-  const bool derived = operation.kind() == TypeKind::Nominal && operation.decl()->derived(sem::Derive::PartialOrd);
+  const bool derived = operation.kind() == TypeKind::Nominal &&
+                       rules::derives(operation.program, *operation.decl(), sem::Derive::PartialOrd);
   if ((operation.kind() != TypeKind::Tuple && !derived) || !operation.types.is_record(operation.subject()))
     return false;
   const TypeList fields = operation.types.variants(operation.subject()).front();
@@ -142,7 +144,7 @@ Plan plan_compare(const Operation& operation) {
     case TypeKind::Result: return write_compare;
     case TypeKind::Nominal:
       if (comparison_hook(operation, type, "__lt__")) return operation.helper("comparing", "compare_by_hook", {type});
-      if (operation.decl()->derived(sem::Derive::PartialOrd)) return write_compare;
+      if (rules::derives(operation.program, *operation.decl(), sem::Derive::PartialOrd)) return write_compare;
       break;
     default: break;
   }

@@ -4,6 +4,7 @@
 #include "compiler/checked/traits.hpp"
 #include "compiler/mono/malformed.hpp"
 #include "compiler/mono/operation.hpp"
+#include "compiler/rules/capabilities.hpp"
 
 namespace incan::mono {
 namespace {
@@ -60,7 +61,7 @@ Plan plan_default(const Operation& operation) {
     case TypeKind::Nominal:
       if (auto hook = operation.hook(operation.subject(), "default", {}, operation.subject())) return *hook;
       if (is_declared_as(operation, DeclKind::Enum)) return operation.refuse("has no default value");
-      if (operation.decl()->derived(sem::Derive::Default)) return write_default;
+      if (rules::derives(operation.program, *operation.decl(), sem::Derive::Default)) return write_default;
       break;
     default: break;
   }

@@ -6,6 +6,7 @@
 #include "compiler/checked/traits.hpp"
 #include "compiler/mono/operation.hpp"
 #include "compiler/mono/outline.hpp"
+#include "compiler/rules/capabilities.hpp"
 
 namespace incan::mono {
 namespace {
@@ -78,7 +79,7 @@ std::optional<Plan> plan_declared_display(const Operation& operation) {
   const sem::Decl& decl = *operation.decl();
   if (auto hook = operation.hook(type, "__str__", {type}, sem::kStr)) return *hook;
   if (decl.raw_type) return operation.helper("formatting", "display_raw_value", {type, decl.raw_type});
-  if (decl.derived(sem::Derive::Display)) return plan_debug_any(operation);
+  if (rules::derives(operation.program, decl, sem::Derive::Display)) return plan_debug_any(operation);
   if (!adopts_error(operation)) return std::nullopt;
   return operation.hook(type, "message", {type}, sem::kStr);
 }
