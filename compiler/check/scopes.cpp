@@ -199,7 +199,7 @@ ModuleId enter_module(Context& context, modules::ModuleId source) {
     return known->second;
   }
   const modules::Module& loaded = context.loader[source];
-  const ModuleId module = context.program.modules.add({loaded.path, loaded.file, loaded.standard});
+  const ModuleId module = context.program.modules.add({loaded.path, loaded.file, loaded.standard, loaded.interactive});
   const ast::Declarations& declarations = loaded.syntax.declarations;
   context.scopes.add({source, {}, loaded.has_syntax_errors || !declarations.unsupported.empty()});
   context.entered[source] = module;

@@ -21,7 +21,8 @@ struct Module {
   std::string path;  ///< `main`, `db::models`, `std::math`
   FileId file;
   bool standard = false;
-  std::string package;  ///< The baked package that it was read from, if any. It then has no source.
+  bool interactive = false;  ///< An input of an interactive session.
+  std::string package;       ///< The baked package that it was read from, if any. It then has no source.
 };
 
 struct TypeParam {

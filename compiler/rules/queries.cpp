@@ -13,7 +13,7 @@ bool is_from_core(const Program& program, const Function& function, std::string_
 }
 
 bool is_same_module(const Program& program, ModuleId a, ModuleId b) {
-  return a == b || (program.modules[a].path.starts_with('<') && program.modules[b].path.starts_with('<'));
+  return a == b || (program.modules[a].interactive && program.modules[b].interactive);
 }
 
 bool is_trait_method(const Program& program, const Function& function) {

@@ -24,7 +24,7 @@ inline bool has_error(const sem::Program& program, sem::TypeId type) {
 /// Whether the function belongs to the standard module `core.<module>`.
 bool is_from_core(const sem::Program& program, const sem::Function& function, std::string_view module);
 
-/// The inputs of an interactive session, which are named `<input N>`, count as one module.
+/// The inputs of an interactive session count as one module.
 bool is_same_module(const sem::Program& program, sem::ModuleId a, sem::ModuleId b);
 
 bool is_trait_method(const sem::Program& program, const sem::Function& function);

@@ -24,11 +24,7 @@ void add_value_call(const BodyMap& map, ExprId call, std::vector<Write>& writes)
   const Expr& node = map[call];
   const std::vector<bool>& marked = map.program.types[map[node.operands[0]].type].marked;
   for (size_t i = 0; i < std::min(node.operands.size() - 1, marked.size()); ++i) {
-    if (!marked[i]) continue;
-    const ExprId argument = node.operands[i + 1];
-    // A decorated method is a function value, but its call still starts with the receiver.
-    const bool is_receiver = i == 0 && map[argument].span.start == node.span.start;
-    writes.push_back({is_receiver ? WriteKind::Receiver : WriteKind::Argument, call, argument, i});
+    if (marked[i]) writes.push_back({WriteKind::Argument, call, node.operands[i + 1], i});
   }
 }
 
