@@ -20,11 +20,6 @@ Opcode opcode_of(Op op) {
   return op == Op::Fail ? Opcode::Fail : static_cast<Opcode>(op);
 }
 
-bool only_fails(const ir::Block& block) {
-  return !block.empty() && block.back().op == Op::Fail &&
-         std::all_of(block.begin(), block.end(), [](const ir::Statement& each) { return each.blocks.empty(); });
-}
-
 bool ends_with_break(const ir::Block& block, uint32_t label) {
   return !block.empty() && block.back().op == Op::Break && block.back().index == label;
 }
@@ -74,7 +69,7 @@ class BodyEmitter {
       return shared_exits_.leave(block.back(), *exit);
     }
     // A failure releases everything anyway, and dropping here would repeat every live register at each assertion.
-    const bool drops = !only_fails(block);
+    const bool drops = !ir::only_fails(block);
     if (drops) writer_.keep_only(liveness_.before(block));
     emit_statements(block.begin(), block.end(), drops);
   }

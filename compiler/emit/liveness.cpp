@@ -4,6 +4,7 @@
 #include <optional>
 #include <unordered_set>
 
+#include "compiler/ir/holders.hpp"
 #include "compiler/ir/walk.hpp"
 
 namespace incan::emit {
@@ -76,26 +77,11 @@ class DropFinder {
 }  // namespace
 
 std::vector<bool> find_scoped_types(const incnsem::TypeTable& types) {
-  std::vector<std::vector<TypeId>> holders(types.size());
-  std::vector<TypeId> pending;
+  std::vector<TypeId> generators;
   for (TypeId id(0); id.index < types.size(); ++id.index) {
-    const incnsem::Type& type = types[id];
-    if (type.kind == TypeKind::Generator) pending.push_back(id);
-    if (type.kind == TypeKind::List || type.kind == TypeKind::Dict) {
-      for (const TypeId argument : type.arguments) holders[argument.index].push_back(id);
-    }
-    for (const incnsem::Fields& fields : types.variants(id)) {
-      for (const TypeId field : fields) holders[field.index].push_back(id);
-    }
+    if (types[id].kind == TypeKind::Generator) generators.push_back(id);
   }
-  std::vector<bool> scoped(types.size());
-  while (!pending.empty()) {
-    const uint32_t index = pending.back().index;
-    pending.pop_back();
-    if (!scoped[index]) pending.insert(pending.end(), holders[index].begin(), holders[index].end());
-    scoped[index] = true;
-  }
-  return scoped;
+  return ir::with_holders(ir::holders_of(types), std::move(generators));
 }
 
 /// Walks the body backwards until the heads of its loops settle, which takes one walk for each level of nesting.

@@ -1,1 +1,1 @@
-compiler_sources += files('builder.cpp', 'printer.cpp', 'scalars.cpp', 'validator.cpp', 'walk.cpp')
+compiler_sources += files('builder.cpp', 'holders.cpp', 'printer.cpp', 'scalars.cpp', 'validator.cpp', 'walk.cpp')

@@ -21,6 +21,17 @@ bool can_fail(const Place& place) {
                              [](const Step& step) { return step.kind == Step::Kind::Element && !step.in_range; });
 }
 
+bool mentions(const Statement& statement, LocalId local) {
+  bool found = false;
+  for_each_local(statement, [&](LocalId each) { found |= each == local; });
+  return found;
+}
+
+bool only_fails(const Block& block) {
+  return !block.empty() && block.back().op == Op::Fail &&
+         std::ranges::all_of(block, [](const Statement& each) { return each.blocks.empty(); });
+}
+
 bool consumes(const Statement& statement, size_t operand) {
   switch (statement.op) {
     case Op::Use:

@@ -66,6 +66,11 @@ bool may_overlap(const Place& a, const Place& b);
 /// Whether reaching the place can be an IndexError.
 bool can_fail(const Place& place);
 
+/// Whether the statement itself, without its blocks, names the local.
+bool mentions(const Statement& statement, LocalId local);
+/// Whether the block runs straight to a Fail.
+bool only_fails(const Block& block);
+
 /// Whether the statement takes a value of its own from that operand, unless it is lent.
 bool consumes(const Statement& statement, size_t operand);
 

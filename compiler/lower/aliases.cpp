@@ -14,12 +14,6 @@ bool changes(const ir::Statement& statement, ir::LocalId local) {
   return found;
 }
 
-bool mentions(const ir::Statement& statement, ir::LocalId local) {
-  bool found = false;
-  ir::for_each_local(statement, [&](ir::LocalId each) { found |= each == local; });
-  return found;
-}
-
 ir::Statement choose(const LiveAlias& alias, ir::Block if_shared, ir::Block if_own) {
   Span span = if_shared.back().span;
   return {.op = ir::Op::If,
@@ -74,7 +68,7 @@ void resolve_aliases(ir::Block& block, std::span<const LiveAlias> aliases) {
   for (ir::Statement& statement : std::exchange(block, {})) {
     for (ir::Block& nested : statement.blocks) resolve_aliases(nested, aliases);
     for (const LiveAlias& alias : aliases) {
-      if (!mentions(statement, alias.stand_in) || changes(statement, alias.stand_in)) continue;
+      if (!ir::mentions(statement, alias.stand_in) || changes(statement, alias.stand_in)) continue;
       block.push_back(choose(alias, {load(alias, ir::place_of(alias.shared), statement.span)},
                              {load(alias, ir::place_of(alias.own), statement.span)}));
     }

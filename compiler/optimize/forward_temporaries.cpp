@@ -12,12 +12,6 @@ using ir::Op;
 /// How far back a copy looks for the statement that made its source.
 constexpr size_t kWindow = 16;
 
-bool mentions(const ir::Statement& statement, ir::LocalId local) {
-  bool found = false;
-  ir::for_each_local(statement, [&](ir::LocalId each) { found |= each == local; });
-  return found;
-}
-
 class Forwarder {
  public:
   Forwarder(const ir::Program& program, const Releases& releases, ir::Body& body)
@@ -50,7 +44,7 @@ class Forwarder {
       ir::Statement& candidate = earlier[earlier.size() - distance];
       if (!candidate.blocks.empty()) return false;
       if (defined_by(candidate) != temporary) {
-        if (mentions(candidate, target)) return false;
+        if (ir::mentions(candidate, target)) return false;
         continue;
       }
       bool lends_target = false;

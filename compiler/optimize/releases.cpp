@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/ir/holders.hpp"
 #include "compiler/ir/walk.hpp"
 
 namespace incan::optimize {
@@ -10,18 +11,9 @@ namespace {
 using incnsem::TypeKind;
 using ir::TypeId;
 
-/// For each type, those whose values can directly hold one of it.
-std::vector<std::vector<TypeId>> find_holders(const ir::Program& program) {
-  std::vector<std::vector<TypeId>> holders(program.types.size());
-  for (TypeId id(0); id.index < holders.size(); ++id.index) {
-    const incnsem::Type& type = program.types[id];
-    if (type.kind == TypeKind::List || type.kind == TypeKind::Dict) {
-      for (TypeId argument : type.arguments) holders[argument.index].push_back(id);
-    }
-    for (const incnsem::Fields& fields : program.types.variants(id)) {
-      for (TypeId field : fields) holders[field.index].push_back(id);
-    }
-  }
+/// With the generators and closures, which hold their locals and captures.
+ir::Holders find_holders(const ir::Program& program) {
+  ir::Holders holders = ir::holders_of(program.types);
   for (const ir::Function& function : program.functions) {
     const ir::Body& body = function.body;
     if (body.kind == ir::BodyKind::Generator) {
@@ -48,14 +40,7 @@ Releases::Releases(const ir::Program& program) : matters_(program.types.size()) 
     if (kind == TypeKind::Cell || (is_open && (kind == TypeKind::Generator || kind == TypeKind::Function)))
       pending.push_back(id);
   }
-  if (pending.empty()) return;
-  std::vector<std::vector<TypeId>> holders = find_holders(program);
-  while (!pending.empty()) {
-    uint32_t index = pending.back().index;
-    pending.pop_back();
-    if (!matters_[index]) pending.insert(pending.end(), holders[index].begin(), holders[index].end());
-    matters_[index] = true;
-  }
+  if (!pending.empty()) matters_ = ir::with_holders(find_holders(program), std::move(pending));
 }
 
 bool Releases::matters_in(const ir::Body& body) const {

@@ -87,8 +87,7 @@ class FunctionWriter {
 
   void write_block(const ir::Block& block) {
     // A failure releases everything anyway, and dropping first would repeat every live local at each assertion.
-    const bool only_fails = !block.empty() && block.back().op == Op::Fail &&
-                            std::ranges::all_of(block, [](const ir::Statement& each) { return each.blocks.empty(); });
+    const bool only_fails = ir::only_fails(block);
     if (body_.kind == ir::BodyKind::Function && !emit::left_to_return(block, held_, liveness_.before(block)).empty()) {
       held_.intersect(liveness_.before(block));  // Rust drops them as it returns.
     }
