@@ -4,7 +4,6 @@
 
 #include "compiler/check/application.hpp"
 #include "compiler/check/arguments.hpp"
-#include "compiler/check/arithmetic.hpp"
 #include "compiler/check/bounds.hpp"
 #include "compiler/check/collections.hpp"
 #include "compiler/check/conversions.hpp"

@@ -9,7 +9,6 @@
 #include "compiler/check/methods.hpp"
 #include "compiler/check/names.hpp"
 #include "compiler/check/targets.hpp"
-#include "compiler/checked/traits.hpp"
 #include "compiler/rules/capabilities.hpp"
 
 namespace incan::check {

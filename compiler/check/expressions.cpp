@@ -8,7 +8,6 @@
 #include "compiler/check/closures.hpp"
 #include "compiler/check/collections.hpp"
 #include "compiler/check/control.hpp"
-#include "compiler/check/conversions.hpp"
 #include "compiler/check/limits.hpp"
 #include "compiler/check/literals.hpp"
 #include "compiler/check/members.hpp"

@@ -3,13 +3,10 @@
 #include <algorithm>
 
 #include "compiler/check/application.hpp"
-#include "compiler/check/bounds.hpp"
 #include "compiler/check/control.hpp"
-#include "compiler/check/conversions.hpp"
 #include "compiler/check/expressions.hpp"
 #include "compiler/check/methods.hpp"
 #include "compiler/check/names.hpp"
-#include "compiler/check/targets.hpp"
 
 namespace incan::check {
 namespace {

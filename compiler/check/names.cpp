@@ -5,7 +5,6 @@
 #include "compiler/check/builtins.hpp"
 #include "compiler/check/calls.hpp"
 #include "compiler/check/closures.hpp"
-#include "compiler/check/conversions.hpp"
 #include "compiler/check/declarations.hpp"
 #include "compiler/check/expressions.hpp"
 #include "compiler/check/members.hpp"

@@ -1,6 +1,5 @@
 #include "compiler/lower/loops.hpp"
 
-#include "compiler/ir/walk.hpp"
 #include "compiler/lower/expressions.hpp"
 #include "compiler/lower/operands.hpp"
 #include "compiler/lower/patterns.hpp"

@@ -177,8 +177,7 @@ class Publisher {
 
 }  // namespace
 
-std::optional<Published> publish(modules::ModuleLoader& loader, const SourceMap& /*sources*/, const Request& request,
-                                 Diagnostics& diagnostics) {
+std::optional<Published> publish(modules::ModuleLoader& loader, const Request& request, Diagnostics& diagnostics) {
   modules::ModuleId entry;
   try {
     if (!request.main_file.empty()) entry = loader.add_entry(request.main_file, read_file(request.main_file));

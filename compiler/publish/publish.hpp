@@ -37,7 +37,6 @@ struct Published {
 };
 
 /// The loader's project has the package's name as `package`. Nothing if an error was reported.
-std::optional<Published> publish(modules::ModuleLoader& loader, const SourceMap& sources, const Request& request,
-                                 Diagnostics& diagnostics);
+std::optional<Published> publish(modules::ModuleLoader& loader, const Request& request, Diagnostics& diagnostics);
 
 }  // namespace incan::publish

@@ -5,7 +5,6 @@
 
 #include "compiler/rules/capabilities.hpp"
 #include "compiler/rules/passes.hpp"
-#include "compiler/rules/queries.hpp"
 
 namespace incan::rules {
 

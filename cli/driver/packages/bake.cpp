@@ -96,7 +96,7 @@ std::optional<Baked> bake(const BakeRequest& request, SourceMap& sources, Diagno
                                   request.embed_private || manifest->embed_private};
   project->package = library.name;
   modules::ModuleLoader loader(sources, diagnostics, std::move(*project));
-  auto published = publish::publish(loader, sources, contents, diagnostics);
+  auto published = publish::publish(loader, contents, diagnostics);
   if (!published || diagnostics.error_count() > 0) return std::nullopt;
 
   Publication publication{.manifest_name = library.name + ".incnlib"};

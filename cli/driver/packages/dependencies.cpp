@@ -227,8 +227,7 @@ class Resolver {
     project->package = package_name(source);
     theirs.truncate(0);
     modules::ModuleLoader loader(sources_, theirs, *project);
-    auto published =
-        publish::publish(loader, sources_, {.library_files = library_files(source), .root = source.root}, theirs);
+    auto published = publish::publish(loader, {.library_files = library_files(source), .root = source.root}, theirs);
     if (!published) return false;
     project_.packages.merge(project->packages);
     project_.packages[project->package] = {package_version(source), std::move(published->archive), project->features};

@@ -61,7 +61,7 @@ Published bake(bool embed_private) {
   SourceMap sources;
   Diagnostics diagnostics;
   modules::ModuleLoader loader(sources, diagnostics, {.source_root = root, .package = "kit"});
-  auto published = publish(loader, sources, {{root + "/lib.incn"}, {}, root, embed_private}, diagnostics);
+  auto published = publish(loader, {{root + "/lib.incn"}, {}, root, embed_private}, diagnostics);
   std::filesystem::remove_all(root);
   REQUIRE(published);
   return std::move(*published);
