@@ -14,7 +14,7 @@ endforeach
 test(
   'generated',
   test_python,
-  args: [files('generated/differential.py'), '--incan', incan, '--output', meson.current_build_dir() / 'generated'],
+  args: [files('generated/differential.py'), '--incan', incan, '--seed=50', '--output', meson.current_build_dir()],
   env: test_environment,
   timeout: 1200,
 )

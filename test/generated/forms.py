@@ -8,6 +8,7 @@ can be filled, with one meaning for each type variable.
     `closure T`    one that may not change the variables around it; `caught T` may not leave or suspend the function
     `read T`       a place; `write T` can be changed in place, `set T` assigned, `lend T` passed as `mut`, and `view T`
                    changed through a loop or pattern. After `set T as $p`, $p is that place again and `$p` its value
+    `copy $p`      `.clone()`, where a variable could not simply start as a copy of $p
     `body`, `loop` a block
     `then`         nothing: it declares variables for the rest of the block
     `returns T`    nothing: the function must return T. `looping` needs a loop, and `awaiting` an async body

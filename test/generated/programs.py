@@ -26,6 +26,9 @@ FAILURES = [
     ("IndexError", "`set A` = [`A`][1]"),
     ("IndexError", "`write list[A]`[9] = `to A`"),
     ("IndexError", "`set list[A] as $p` = pushed(`$p`, `$p`[9])"),
+    ("IndexError", "`set A as $p` = show_and_fail(`$p`)"),
+    ("IndexError", "mut $x = `set list[A] as $p``copy $p`\n$x.append(`arg A`)\n$x[9] = `to A`\n$p = $x"),
+    ("IndexError", "`write dict[K, list[A]] as $p`[`key K as $k`] = `$p`.get($k, []) + [show_and_fail(`A`)]"),
     ("KeyError", "`set A` = {1: `A`}[2]"),
     ("ZeroDivisionError", "`set list[int] as $p` = `$p` + [`int` // note(0)]"),
     ("ValueError", '`set int` += int("x" + `str`)'),
@@ -188,10 +191,11 @@ class ProgramWriter(Writer):
         scope.result = None  # It must not return.
         body = self.block(scope, 2, 2)
         for kind, form in self.shuffled(FAILURES):
-            if failure := self.write(form, scope, 2):
+            if failure := self.write(form, scope.shared(), 2):
                 break
         call = f"assert {name}({', '.join(signature.arguments)}) raises {kind}".replace("`arg ", "`caught ")
-        self.call_statements.append(f"set_fuse(`digit`)\n{call}\nset_fuse(-1)" if kind == "IndexError" else call)
+        fused = f"set_fuse(`digit` % 3 + 1)\n{call}\nset_fuse(-1)"
+        self.call_statements.append(fused if kind == "IndexError" else call)
         return f"def {name}({', '.join(signature.parameters)}) -> None:\n{indented(body, failure or '')}"
 
     def model(self) -> str:

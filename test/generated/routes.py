@@ -14,7 +14,8 @@ from pathlib import Path
 from programs import prelude_of, source_of
 
 BASELINE = "unoptimised"
-# The others all share the lowering of the source. `calls` leaves that no place to reuse, and no read to put off.
+# All routes lower the same source but `calls`, which passes each value through a call, so that lowering can neither
+# update a place in place nor put off a read. `library` imports the prelude from a package.
 ROUTES = ("optimised", "calls", "baked", "library", "legacy")
 COMMANDS = {
     BASELINE: ["run --validate-ir --no-optimize"],

@@ -45,7 +45,8 @@ class World:
         fields = self.fields["Record"] = {name: self.random.choice(self.types) for name in "abc"}
         self.types.append(Type("Record"))
         self.expressions[Type("Record")] = [construction("Record", fields, order) for order in ("abc", "cab")]
-        return "@derive(PartialEq)\npub model Record:\n" + "".join(f"    pub {name}: {fields[name]}\n" for name in fields)
+        members = "".join(f"    pub {name}: {type_}\n" for name, type_ in fields.items())
+        return f"@derive(PartialEq)\npub model Record:\n{members}"
 
     def declare_enum(self) -> str:
         one, left, right = self.random.choices(self.types, k=3)
