@@ -28,8 +28,9 @@ class Instantiator {
         body_(std::move(body)) {}
 
   ir::Body run() {
+    const bool has_unchecked_keys = instance_.is_user_code || program_.functions[instance_.callee.function].published;
     for (ir::Local& local : body_.locals) {
-      if (instance_.is_user_code) check_keys(local.type);
+      if (has_unchecked_keys) check_keys(local.type);
       local.type = canonical(local.type);
     }
     rewrite(body_.statements);

@@ -62,6 +62,14 @@ class Running(PackageTest):
         self.assertEqual([decoded for decoded, _ in counters], [1, 2])
         self.assertTrue(0 < counters[0][1] < counters[1][1] < self.semantic_file().stat().st_size / 4)
 
+    def test_generic_code_of_a_package_needs_hashable_keys(self) -> None:
+        self.project("shapes", lib="pub def distinct[T](items: list[T]) -> int:\n    return len(set(items))\n")
+        self.bake("shapes")
+        self.consumer("distinct", "distinct([1, 1])")
+        self.assertEqual(self.incan("run", "app").stdout, "started\n1\n")
+        self.consumer("distinct", "distinct([1.5])")
+        self.assertIn("INCAN-T0114", self.incan("check", "app", status=1).stderr)
+
     def test_a_traceback_goes_into_the_package(self) -> None:
         self.project("shapes", lib="pub def pick[T](items: list[T]) -> T:\n    return items[3]\n\n"
                                    "pub def ratio(n: int) -> int:\n    return 1 // n\n")
