@@ -20,7 +20,7 @@ struct Fit {
   bool gives_expected = false;
   bool converts_to_expected = false;
   int exact_arguments = 0;
-  bool is_concrete = false;
+  ptrdiff_t specificity = 0;  ///< Falls with each type parameter.
   auto operator<=>(const Fit&) const = default;
 };
 
@@ -31,7 +31,7 @@ std::optional<Fit> try_overload(BodyContext& cx, const Target& target, const Arg
   if (!trial.succeeded()) {
     return std::nullopt;
   }
-  Fit fit{.is_concrete = target.callee.type_arguments.empty()};
+  Fit fit{.specificity = -std::ssize(target.callee.type_arguments)};
   for (size_t i = 0; i < std::min(natural.size(), target.formals.size()); ++i) {
     fit.exact_arguments += natural[i] == cx.resolve(target.formals[i].type) ? 1 : 0;
   }
