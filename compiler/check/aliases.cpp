@@ -1,7 +1,6 @@
 #include <algorithm>
 #include <numeric>
 
-#include "compiler/check/calls.hpp"
 #include "compiler/check/closures.hpp"
 #include "compiler/check/conversions.hpp"
 #include "compiler/check/declarations.hpp"
@@ -109,6 +108,12 @@ BodyContext scratch_context(Context& context, const TypeScope& scope) {
 }
 
 bool is_public(const Context& context, const Symbol& symbol) {
+  if (symbol.global) {
+    const sem::Global& global = context.program.globals[symbol.global];
+    const auto& names = context.scopes[global.module].names;
+    const auto binding = names.find(global.name);
+    return binding == names.end() || binding->second.exported;
+  }
   if (symbol.kind == Symbol::Kind::Functions) {
     return context.program.functions[symbol.functions[0]].is_public;
   }
@@ -173,8 +178,8 @@ Symbol declare_alias(Context& context, ModuleId module, const ast::Alias& syntax
     return {Symbol::Kind::Error};
   }
   if (target.kind == Symbol::Kind::Module ||
-      (target.global && context.program.globals[target.global].kind != sem::GlobalKind::Decorated)) {
-    return refuse(context, written.span, "an alias names a function or a type, not a const, a static or a module");
+      (target.global && context.program.globals[target.global].kind == sem::GlobalKind::Const)) {
+    return refuse(context, written.span, "an alias names a function, a type or a static, not a const or a module");
   }
   if (syntax.is_public && !is_public(context, target)) {
     context.error(syntax.name.span, fmt::format("`{}` is public, but its target is not", syntax.name.text))
@@ -184,7 +189,7 @@ Symbol declare_alias(Context& context, ModuleId module, const ast::Alias& syntax
     return target;
   }
   BodyContext cx = scratch_context(context, {module});
-  const std::vector<Target> targets = named_targets(cx, named);
+  const std::vector<Target> targets = partial_targets(cx, named);
   const FunctionId partial = declare_partial(
       cx, {syntax.name.text, FunctionKind::Free, module, {}, syntax.name.span, syntax.is_public}, targets, *call);
   return partial ? Symbol{Symbol::Kind::Functions, {partial}} : Symbol{Symbol::Kind::Error};

@@ -4,6 +4,7 @@
 
 #include "compiler/check/type_names.hpp"
 #include "compiler/checked/traits.hpp"
+#include "compiler/rules/capabilities.hpp"
 #include "compiler/rules/rules.hpp"
 
 namespace incan::check {
@@ -70,7 +71,7 @@ bool satisfies(BodyContext& cx, TypeId type, TypeId bound) {
     return true;
   }
   if (const auto capability = cx.program.decl_of(bound).capability) {
-    return !cx.is_known(type) || rules::supports(cx.program, type, *capability);
+    return !cx.is_known(type) || rules::implements(cx.program, type, *capability);
   }
   std::vector<TypeId> matching = sem::traits_of(cx.program, type);
   std::erase_if(matching, [&](TypeId trait) {

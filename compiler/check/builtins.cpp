@@ -189,9 +189,9 @@ ExprId to_bool(const BuiltinCall& call) {
 
 ExprId to_collection(const BuiltinCall& call) {
   BodyContext& cx = call.cx;
-  const TypeKind kind = call.name.ends_with("ist")  ? TypeKind::List
-                        : call.name.ends_with("et") ? TypeKind::Set
-                                                    : TypeKind::Dict;
+  const TypeKind kind = call.name.ends_with("ist") || call.name == "Vec" ? TypeKind::List
+                        : call.name.ends_with("et")                      ? TypeKind::Set
+                                                                         : TypeKind::Dict;
   const std::vector<TypeId> arguments = cx.inference.fresh_types(kind == TypeKind::Dict ? 2 : 1);
   const TypeId type = cx.types.make(kind, arguments);
   const TypeId expected = expected_of_kind(cx, call.expected, kind);
@@ -223,9 +223,10 @@ ExprId is_instance(const BuiltinCall& call) {
 ExprId json_stringify(const BuiltinCall& call) {
   const ExprId value = call.argument(0, sem::kUnit);
   const TypeId type = call.cx.type_of(value);
-  if (call.cx.is_known(type) && !rules::supports(call.cx.program, type, sem::Derive::Serialize) &&
-      call.cx.types.kind(type) != TypeKind::Param) {
-    return call.refuse_type(value, "a value that has a JSON form");
+  if (call.cx.is_known(type) && !rules::supports(call.cx.program, type, sem::Derive::Serialize)) {
+    return call.refuse_type(value, call.cx.types.mentions(type, TypeKind::Param)
+                                       ? "a value whose type parameters have the bound `Serialize`"
+                                       : "a value that has a JSON form");
   }
   return call_operation(call.cx, "to_json", {type}, {value}, call.span);
 }
@@ -268,10 +269,12 @@ constexpr Builtin kBuiltins[] = {
     {"bool", 1, 1, to_bool},
     {"list", 0, 1, to_collection},
     {"List", 0, 1, to_collection},
+    {"Vec", 0, 1, to_collection},
     {"set", 0, 1, to_collection},
     {"Set", 0, 1, to_collection},
     {"dict", 0, 1, to_collection},
     {"Dict", 0, 1, to_collection},
+    {"HashMap", 0, 1, to_collection},
     {"isinstance", 2, 2, is_instance},
     {"json_stringify", 1, 1, json_stringify},
     {"read_file", 1, 1, file_access},

@@ -5,6 +5,7 @@
 #include "compiler/check/bounds.hpp"
 #include "compiler/check/calls.hpp"
 #include "compiler/check/conversions.hpp"
+#include "compiler/check/declarations.hpp"
 #include "compiler/check/expressions.hpp"
 #include "compiler/check/names.hpp"
 #include "compiler/check/targets.hpp"
@@ -99,6 +100,14 @@ ExprId callable_as_function(BodyContext& cx, ExprId object, TypeId type) {
                               cx.tree.implicit(make_closure(cx, type, std::move(parameters), call, span)));
 }
 
+std::vector<Target> partial_targets(BodyContext& cx, ast::ExprId callee, const std::vector<TypeId>& type_arguments) {
+  const GlobalId global = meaning_of(cx, callee).symbol.global;
+  if (const FunctionId forwarder = decorated_forwarder(cx.context, cx.scope.module, global)) {
+    return {function_target(cx, {forwarder}, type_arguments, cx.syntax[callee].span)};
+  }
+  return named_targets(cx, callee, type_arguments);
+}
+
 std::optional<std::vector<uint32_t>> preset_positions(BodyContext& cx, const std::vector<Target>& targets,
                                                       const ast::Expr& call) {
   const auto refuse = [&](Span span, std::string message, std::string hint = {}) {
@@ -140,7 +149,7 @@ std::optional<Target> local_partial(BodyContext& cx, const ast::Expr& partial, E
   std::vector<TypeId> type_arguments;
   std::ranges::transform(call.types, std::back_inserter(type_arguments),
                          [&](ast::TypeId type) { return annotation_type(cx, type); });
-  std::vector<Target> targets = named_targets(cx, callee, type_arguments);
+  std::vector<Target> targets = partial_targets(cx, callee, type_arguments);
   if (targets.empty()) {
     const sem::Expr& value = cx.tree[check_expression(cx, callee)];
     if (value.type == sem::kError) {

@@ -45,6 +45,8 @@ void declare_method_aliases(Context& context, const TypeScope& scope, DeclId own
 std::vector<const ast::Decorator*> user_decorators(Context& context, ModuleId module, const ast::Function& syntax);
 /// The global that holds a function once it has gone through its decorators.
 GlobalId decorate(Context& context, FunctionId function, std::vector<const ast::Decorator*> decorators);
+/// A function of `module` that calls a decorated one, with its parameters' names. No id if the global is none.
+FunctionId decorated_forwarder(Context& context, ModuleId module, GlobalId global);
 /// The method that forwards to a decorated one.
 FunctionId decorate_method(Context& context, FunctionId method, std::vector<const ast::Decorator*> decorators);
 

@@ -28,7 +28,7 @@ ExprId apply_decorators(BodyContext& cx, FunctionId function, const std::vector<
   return coerce(cx, value, cx.result);
 }
 
-/// Gives the forwarding method the signature that the decorators left.
+/// Gives the forwarding function the signature that the decorators left.
 void settle_forwarder(Context& context, FunctionId id, GlobalId global) {
   sem::Program& program = context.program;
   sem::Function& method = program.functions[id];
@@ -36,7 +36,7 @@ void settle_forwarder(Context& context, FunctionId id, GlobalId global) {
   if (type.kind != TypeKind::Function) {
     return;
   }
-  if (type.marked.empty() || type.arguments[0] != method.parameters[0].type) {
+  if (method.owner && (type.marked.empty() || type.arguments[0] != method.parameters[0].type)) {
     context.diagnostics.report(Code::MethodDecoratorChain, method.span,
                                "a decorated method must still take its owner first");
     return;
@@ -99,6 +99,23 @@ GlobalId decorate(Context& context, FunctionId id, std::vector<const ast::Decora
       {sem::GlobalKind::Decorated, function.name, function.module, function.span, sem::kError, initializer});
   context.undecorated[global] = id;
   return global;
+}
+
+FunctionId decorated_forwarder(Context& context, ModuleId module, GlobalId global) {
+  const auto original = context.undecorated.find(global);
+  if (original == context.undecorated.end() ||
+      context.program.types.kind(global_type(context, global)) != TypeKind::Function) {
+    return {};
+  }
+  const sem::Function& function = context.program.functions[original->second];
+  const FunctionId forwarder = context.add_function({.name = function.name,
+                                                     .kind = sem::FunctionKind::Generated,
+                                                     .module = module,
+                                                     .span = function.span,
+                                                     .parameters = function.parameters},
+                                                    {{module}});
+  settle_forwarder(context, forwarder, global);
+  return forwarder;
 }
 
 FunctionId decorate_method(Context& context, FunctionId id, std::vector<const ast::Decorator*> decorators) {

@@ -9,6 +9,7 @@
 #include "compiler/check/provided_methods.hpp"
 #include "compiler/check/targets.hpp"
 #include "compiler/checked/traits.hpp"
+#include "compiler/rules/capabilities.hpp"
 
 namespace incan::check {
 namespace {
@@ -56,8 +57,10 @@ std::vector<sem::Callee> declared_methods(BodyContext& cx, TypeId type, std::str
   std::vector<sem::Callee> methods = sem::methods_named(cx.program, type, name);
   std::erase_if(methods, [&](const sem::Callee& callee) {
     const sem::Function& method = cx.program.functions[callee.function];
+    const std::optional<sem::Derive> capability = cx.program.decls[method.owner].capability;
+    // The JSON operations know nothing of an adopter's own `to_json` and `from_json`.
     const bool stands_for_derive =
-        cx.program.decls[method.owner].capability && (method.is_abstract || cx.types.kind(type) != TypeKind::Nominal);
+        capability && !rules::is_json(*capability) && (method.is_abstract || cx.types.kind(type) != TypeKind::Nominal);
     return method.kind != kind || stands_for_derive;
   });
   return methods;

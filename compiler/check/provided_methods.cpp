@@ -139,7 +139,7 @@ ExprId call_module_method(BodyContext& cx, std::string_view module, ExprId recei
   return apply_overloads(cx, targets, arguments, call.expected, call.span);
 }
 
-bool has(BodyContext& cx, TypeId type, Derive derive) { return rules::supports(cx.program, type, derive); }
+bool has(BodyContext& cx, TypeId type, Derive derive) { return rules::implements(cx.program, type, derive); }
 
 const sem::Decl* decl_of(BodyContext& cx, TypeId type) {
   return cx.kind_of(type) == TypeKind::Nominal ? &cx.program.decl_of(type) : nullptr;
@@ -190,6 +190,13 @@ ExprId validated_new(BodyContext& cx, TypeId type, const MethodCall& call) {
   for (Formal& formal : target.formals) {
     formal.keyword_only = !formal.is_required();
     formal.hidden = false;
+    for (const Argument& argument : call.arguments) {
+      const std::string_view name = argument.name.text;
+      if (formal.keyword_only && !name.empty() && (name == formal.name || name == formal.alias)) {
+        cx.refuse(argument.name.span, fmt::format("`new` does not take `{}`, which has a default", name),
+                  "remove the default, or write a `new` of your own");
+      }
+    }
   }
   const ExprId validated = call_hook(cx, apply(cx, target, call.arguments, {}, call.span), "validate", {}, call.span);
   return validated ? validated : cx.tree.error(call.span);

@@ -67,34 +67,43 @@ constexpr NamePair kPythonNames[] = {
     {"Optional", "write `Option[T]` or `T | None`"},
 };
 
-Binding* bind(Context& context, ModuleId module, ast::Name name, bool exported, bool overloads = false) {
-  check_bindable(context, module, name);
+enum class Binder : uint8_t { Declaration, Function, Import };
+
+Binding* bind(Context& context, ModuleId module, ast::Name name, bool exported, Binder binder) {
+  if (binder != Binder::Import || name.text != "std") {
+    check_bindable(context, module, name);
+  }
   count_declaration(context, name.span);
   auto [entry, added] = context.scopes[module].names.try_emplace(name.text, Binding{name, exported});
   Binding& binding = entry->second;
-  if (added || (overloads && !binding.functions.empty())) {
+  if (added || (binder == Binder::Function && !binding.functions.empty())) {
     return &binding;
   }
   const auto [first, second] = std::minmax(binding.name.span, name.span);
-  context.error(second, fmt::format("`{}` is bound twice in this module", name.text))
+  context.diagnostics
+      .report(binding.import != nullptr ? Code::Import : Code::Type, second,
+              fmt::format("`{}` is bound twice in this module", name.text))
       .relate(first, "first bound here")
       .hint("rename one of them; an import can be renamed with `as`");
   return nullptr;
 }
 
 void bind_import(Context& context, ModuleId module, const ast::Import& import) {
-  if (import.items.empty() && !import.bound.text.empty() && import.bound.text != "std" && import.bound.text != "this") {
-    if (Binding* binding = bind(context, module, import.bound, false)) {
+  const auto bind_name = [&](ast::Name name, const ast::ImportItem* item) {
+    if (name.text == "std" && (item != nullptr || !is_std(import))) {
+      context.diagnostics.report(Code::Import, name.span, "`std` is reserved for the standard library")
+          .hint("choose another name with `as`");
+    } else if (Binding* binding = bind(context, module, name, item != nullptr, Binder::Import)) {
       binding->import = &import;
+      binding->item = item;
     }
-  } else if (import.bound.text == "std" && !is_std(import)) {
-    check_bindable(context, module, import.bound);
+  };
+  const bool is_std_root = is_std(import) && import.path.size() == 1 && import.bound.text == "std";
+  if (import.items.empty() && !import.bound.text.empty() && import.bound.text != "this" && !is_std_root) {
+    bind_name(import.bound, nullptr);
   }
   for (const ast::ImportItem& item : import.items) {
-    if (Binding* binding = bind(context, module, item.bound, true)) {
-      binding->import = &import;
-      binding->item = &item;
-    }
+    bind_name(item.bound, &item);
   }
 }
 
@@ -208,7 +217,7 @@ ModuleId enter_module(Context& context, modules::ModuleId source) {
                                construct.what + " is not supported by this toolchain");
   }
   for (const ast::Function& function : declarations.functions) {
-    if (Binding* binding = bind(context, module, function.name, function.is_public, true)) {
+    if (Binding* binding = bind(context, module, function.name, function.is_public, Binder::Function)) {
       if (binding->functions.size() == kMostOverloads) {
         throw LimitExceeded(fmt::format("`{}` has more than {} overloads", function.name.text, kMostOverloads),
                             "give some of them other names, or use a trait", function.name.span);
@@ -218,7 +227,7 @@ ModuleId enter_module(Context& context, modules::ModuleId source) {
   }
   const auto bind_all = [&](const auto& all, auto member) {
     for (const auto& declaration : all) {
-      if (Binding* binding = bind(context, module, declaration.name, declaration.is_public)) {
+      if (Binding* binding = bind(context, module, declaration.name, declaration.is_public, Binder::Declaration)) {
         binding->*member = &declaration;
       }
     }

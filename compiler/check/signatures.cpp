@@ -227,10 +227,16 @@ Symbol declare_functions(Context& context, ModuleId module, const std::vector<co
   for (const ast::Function* syntax : overloads) {
     const FunctionId id = declare_function(context, {module}, *syntax);
     if (auto decorators = user_decorators(context, module, *syntax); !decorators.empty()) {
-      if (overloads.size() == 1) {
+      if (overloads.size() > 1) {
+        context.error(syntax->name.span, "an overloaded function cannot be decorated");
+      } else if (!context.program.functions[id].type_params.empty()) {
+        context.diagnostics
+            .report(Code::Unsupported, syntax->name.span,
+                    "decorating a generic function is not supported by this toolchain")
+            .hint("decorate a function that is not generic, and call this one from it");
+      } else {
         return {.kind = Symbol::Kind::Global, .global = decorate(context, id, std::move(decorators))};
       }
-      context.error(syntax->name.span, "an overloaded function cannot be decorated");
     }
     const auto& functions = context.program.functions;
     const auto twin = std::ranges::find_if(

@@ -6,6 +6,7 @@
 
 #include "compiler/check/limits.hpp"
 #include "compiler/check/scopes.hpp"
+#include "compiler/rules/capabilities.hpp"
 
 namespace incan::check {
 namespace {
@@ -22,6 +23,8 @@ constexpr std::pair<std::string_view, TypeId> kSimpleTypes[] = {
     {"None", sem::kUnit},
     {"Unit", sem::kUnit},
     {"bytes", sem::kBytes},
+    {"FString", sem::kStr},
+    {"fstring", sem::kStr},
     {"FrozenStr", sem::kFrozenStr},
     {"frozenstr", sem::kFrozenStr},
     {"i8", scalar(Scalar::I8)},
@@ -171,7 +174,9 @@ class TypeResolver {
 
   std::vector<TypeId> resolve_all(const std::vector<ast::TypeId>& written) {
     std::vector<TypeId> all;
+    ++nesting_;
     std::ranges::transform(written, std::back_inserter(all), [&](ast::TypeId id) { return resolve(id); });
+    --nesting_;
     return all;
   }
 
@@ -202,6 +207,12 @@ class TypeResolver {
     }
     if (is_standard_type(context_.program, type, "Iterator")) {
       return types_.make(TypeKind::Generator, {types_.argument(type)});
+    }
+    if (const auto capability = context_.program.decl_of(type).capability;
+        nesting_ > 0 && capability && rules::is_json(*capability)) {
+      context_.error(span, fmt::format("`{}` cannot be a part of another type", context_.program.display(type)))
+          .hint("use a type parameter with this trait as its bound");
+      return kError;
     }
     if (site_.on_trait) {
       return site_.on_trait(type, span);
@@ -375,6 +386,7 @@ class TypeResolver {
   const TypeScope& scope_;
   const TypeSite& site_;
   bool infers_missing_ = false;
+  int nesting_ = 0;  ///< The number of types around the one being resolved.
 };
 
 }  // namespace

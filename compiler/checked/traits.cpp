@@ -129,6 +129,8 @@ std::optional<Callee> implementation_of(Program& program, const Callee& callee) 
   const TypeId self = callee.type_arguments[0];
   const auto own_arguments = callee.type_arguments.begin() + 1 + std::ssize(program.decls[function.owner].type_params);
   const TypeId trait = program.types.nominal(function.owner, {callee.type_arguments.begin() + 1, own_arguments});
+  // A type can have such a trait without adopting it, and then a method of the same name need not be the trait's.
+  const bool may_be_derived = program.decls[function.owner].capability && !function.is_abstract;
   const auto candidates = [&](TypeId holder) {
     std::vector<Callee> found = declared_in(program, self, holder, function.name);
     for (Callee& candidate : found) {
@@ -137,6 +139,7 @@ std::optional<Callee> implementation_of(Program& program, const Callee& callee) 
     std::erase_if(found, [&](const Callee& candidate) {
       const Function& method = program.functions[candidate.function];
       return method.is_abstract || method.type_params.size() != candidate.type_arguments.size() ||
+             (may_be_derived && !same_signature(program, candidate, callee)) ||
              (method.kind == FunctionKind::Static) != (function.kind == FunctionKind::Static) ||
              (method.for_trait && program.callee_type(candidate, method.for_trait) != trait);
     });

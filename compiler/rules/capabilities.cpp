@@ -19,8 +19,6 @@ bool is_in(Derive capability, std::initializer_list<Derive> set) {
   return std::find(set.begin(), set.end(), capability) != set.end();
 }
 
-bool is_json(Derive capability) { return is_in(capability, {Derive::Serialize, Derive::Deserialize}); }
-
 /// Builtin scalars, text, and containers of them.
 bool is_plain_data(const Program& program, TypeId type) {
   const auto mentions = [&](TypeKind kind) { return program.types.mentions(type, kind); };
@@ -127,10 +125,8 @@ class SupportSearch {
     if (adopts(program_, id, capability_)) return true;
     const auto has = [&](std::string_view hook) { return !methods_named(program_, id, hook).empty(); };
     switch (capability_) {
-      case Derive::PartialEq:
-      case Derive::Eq: return has("__eq__");
-      case Derive::PartialOrd:
-      case Derive::Ord: return has("__lt__");
+      case Derive::PartialEq: return has("__eq__");
+      case Derive::PartialOrd: return has("__lt__");
       case Derive::Display: return has("__str__") || is_error(id);
       default: return false;
     }
@@ -203,6 +199,9 @@ Support key_support_of(Program& program, TypeId type) {
 std::string how_to_gain(const Program& program, TypeId lacking, Derive capability) {
   if (const Decl* decl = user_decl(program, lacking)) {
     if (capability == Derive::Default && decl->kind == DeclKind::Enum) return "give the field a default value";
+    if (is_in(capability, {Derive::Eq, Derive::Ord}) && own_method(program, *decl, "__eq__") != nullptr) {
+      return fmt::format("declare it `{} with {}`", decl->name, name_of(capability));
+    }
     return fmt::format("put `@derive({})` on `{}`",
                        capability == Derive::PartialOrd ? "PartialEq, PartialOrd" : name_of(capability), decl->name);
   }
@@ -213,7 +212,11 @@ std::string how_to_gain(const Program& program, TypeId lacking, Derive capabilit
 }
 
 std::string how_to_become_key(const Program& program, TypeId lacking) {
-  if (const Decl* decl = user_decl(program, lacking)) return fmt::format("put `@derive(Eq, Hash)` on `{}`", decl->name);
+  if (const Decl* decl = user_decl(program, lacking)) {
+    return own_method(program, *decl, "__eq__") != nullptr
+               ? fmt::format("declare it `{} with Eq`, and put `@derive(Hash)` on it", decl->name)
+               : fmt::format("put `@derive(Eq, Hash)` on `{}`", decl->name);
+  }
   if (is_float(lacking)) return "floats cannot be hashed; use an `int`, a `decimal` or a `str`";
   const TypeKind kind = program.types.kind(lacking);
   return kind == TypeKind::Set || kind == TypeKind::Dict ? "use a sorted list or a tuple of its items instead" : "";
@@ -226,6 +229,14 @@ bool supports(Program& program, TypeId type, Derive capability) {
   const Support support = support_of(program, type, capability);
   const bool can_be_inferred = !is_in(capability, {Display, Default, Validate, Serialize, Deserialize});
   return !support.lacking && (can_be_inferred || support.assumed.empty());
+}
+
+bool implements(Program& program, TypeId type, Derive capability) {
+  if (!supports(program, type, capability)) return false;
+  if (!is_json(capability) || type == kNever || adopts(program, type, capability)) return true;
+  if (program.types.kind(type) != TypeKind::Nominal) return false;
+  // A standard type that has a JSON form, such as `JsonValue`, has the traits too.
+  return is_standard(program, program.decl_of(type)) || derives(program, program.decl_of(type), capability);
 }
 
 bool is_printable(Program& program, TypeId type) {

@@ -139,7 +139,10 @@ class ConformanceCheck {
     for (size_t i = 0; i < wanted.parameters.size(); ++i) {
       const Parameter& asked = wanted.parameters[i];
       const Parameter& given = candidate.parameters[i];
-      if (asked.marked != given.marked || asked.kind != given.kind || !agree(asked.type, given.type)) return false;
+      // The standard hooks that may change `self`, such as `__setitem__`, need not.
+      const bool only_reads = i == 0 && !given.marked && is_standard(program_, wanted);
+      if ((asked.marked != given.marked && !only_reads) || asked.kind != given.kind || !agree(asked.type, given.type))
+        return false;
     }
     for (size_t i = 0; i < own.size(); ++i) {
       const std::vector<TypeId> promised = traits_of(program_, program_.types.param(own_params(wanted)[i]));

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "compiler/checked/traits.hpp"
 #include "compiler/rules/capabilities.hpp"
 #include "compiler/rules/passes.hpp"
 #include "compiler/rules/queries.hpp"
@@ -47,14 +48,29 @@ class DeriveCheck {
     for (const auto& [derive, span] : decl_.derives) {
       if (suits_declaration(derive, span) && !conflicts_with_hook(derive, span)) check_parts(derive, span);
     }
-    // Adopting these without writing the method asks for the derived one.
-    for (const auto& [derive, method] : {std::pair{Derive::Serialize, "to_json"}, {Derive::Deserialize, "from_json"}}) {
-      if (adopts(program_, self_, derive) && own_method(program_, decl_, method) == nullptr)
-        check_parts(derive, decl_.span);
+    // Adopting `Serialize` without writing its method asks for the derived one.
+    if (only_adopts(Derive::Serialize, "to_json")) check_parts(Derive::Serialize, decl_.span);
+    if (only_adopts(Derive::Deserialize, "from_json")) {
+      diagnostics_
+          .report(Code::Type, decl_.span, fmt::format("`{}` adopts `Deserialize`, but has no `from_json`", decl_.name))
+          .hint("write `from_json`, or add `@derive(Deserialize)`");
     }
   }
 
  private:
+  /// The method as the type, or a trait outside the standard library, gives it a body.
+  const Function* written_method(std::string_view name) {
+    for (const Callee& callee : methods_named(program_, self_, name)) {
+      const Function& method = program_.functions[callee.function];
+      if (!method.is_abstract && !is_standard(program_, method)) return &method;
+    }
+    return nullptr;
+  }
+
+  bool only_adopts(Derive derive, std::string_view method) {
+    return adopts(program_, self_, derive) && !decl_.derived(derive) && written_method(method) == nullptr;
+  }
+
   void check_automatic() {
     for (const Part& part : parts_) {
       const TypeId lacking = support_of(program_, part.type, Derive::Clone).lacking;
@@ -97,7 +113,10 @@ class DeriveCheck {
 
   bool has_validate_method() const {
     const Function* method = own_method(program_, decl_, "validate");
-    if (method == nullptr || method->kind != FunctionKind::Method || method->parameters.size() != 1) return false;
+    if (method == nullptr || method->kind != FunctionKind::Method || method->parameters.size() != 1 ||
+        method->parameters[0].marked) {
+      return false;
+    }
     return has_error(program_, method->result) || (program_.types.kind(method->result) == TypeKind::Result &&
                                                    program_.types.argument(method->result) == self_);
   }
@@ -105,7 +124,7 @@ class DeriveCheck {
   bool conflicts_with_hook(Derive derive, Span span) {
     for (const auto& [owner, hook] :
          {std::pair{Derive::Display, "__str__"}, {Derive::Eq, "__eq__"}, {Derive::Ord, "__lt__"}}) {
-      const Function* method = owner == derive ? own_method(program_, decl_, hook) : nullptr;
+      const Function* method = owner == derive ? written_method(hook) : nullptr;
       if (method == nullptr) continue;
       diagnostics_
           .report(Code::Type, span,

@@ -217,11 +217,27 @@ class MutationCheck {
   std::set<LocalId> faulty_;
 };
 
+/// Whether the node pulls from a generator that a loop's variable names, and so changes that item of the collection.
+bool advances_item(const BodyMap& map, ExprId expr) {
+  const Expr& node = map[expr];
+  const bool pulls = node.kind == ExprKind::OverGenerator ||
+                     (node.kind == ExprKind::Call &&
+                      is_from_core(map.program, map.program.functions[map.callee_of(expr).function], "iterator"));
+  const LocalId local = pulls ? map.local_of(node.operands[0]) : LocalId();
+  return local && map.body.locals[local].kind == LocalKind::LoopVariable &&
+         map.program.types.kind(map.body.locals[local].type) == TypeKind::Generator &&
+         !map.is_captured(node.operands[0]);
+}
+
 }  // namespace
 
 void check_mutation(const BodyMap& map, Diagnostics& diagnostics) {
   MutationCheck check(map, diagnostics);
   for (const Write& write : writes_of(map)) check.check(write);
+  if (!map.mentions(TypeKind::Generator)) return;
+  for (const ExprId expr : map.nodes()) {
+    if (advances_item(map, expr)) check.check({WriteKind::Receiver, map[expr].operands[0], map[expr].operands[0]});
+  }
 }
 
 }  // namespace incan::rules

@@ -21,7 +21,7 @@ bool meets_bound(Program& program, TypeId type, TypeId bound) {
   if (trait.capability) {
     // A type's declared bound is never inferred: a type parameter has to repeat it.
     return kind == TypeKind::Param ? adopts(program, type, *trait.capability)
-                                   : supports(program, type, *trait.capability);
+                                   : implements(program, type, *trait.capability);
   }
   if (kind != TypeKind::Nominal && kind != TypeKind::Param && kind != TypeKind::Opaque) {
     // Which standard traits the builtin types meet is settled where a value is made.
@@ -76,8 +76,10 @@ class TypeCheck {
         const TypeId bound = program_.member_type(type, declared);
         if (has_error(program_, bound) || meets_bound(program_, arguments[i], bound)) continue;
         if (!reported_.emplace(arguments[i], bound).second) continue;
+        const bool has_no_display =
+            program_.decl_of(bound).capability == Derive::Display && !is_printable(program_, arguments[i]);
         diagnostics_
-            .report(Code::Type, span,
+            .report(has_no_display ? Code::NoDisplay : Code::Type, span,
                     fmt::format("`{}` does not meet the bound `{}` of `{}`", program_.display(arguments[i]),
                                 program_.display(bound), decl.name))
             .relate(param.span, "the bound is declared here")

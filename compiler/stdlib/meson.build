@@ -65,7 +65,6 @@ stdlib_modules = files(
   'datetime/error.incn',
   'datetime/runtime.incn',
   'datetime/units.incn',
-  'derives.incn',
   'derives/collection.incn',
   'derives/comparison.incn',
   'derives/copying.incn',

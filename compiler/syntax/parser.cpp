@@ -46,6 +46,7 @@ class TopLevel {
       default: break;
     }
     if (at_function(p_)) return keep(into.functions, parse_function(p_, std::move(head), FunctionPlace::Module));
+    if (p_.at_word("__derives__") && p_.at(Tok::Assign, 1)) return keep(into.globals, global(std::move(head)));
     if (at_alias(p_)) return keep(into.aliases, parse_alias(p_, std::move(head)));
     if (p_.at_word("capability") && p_.at(Tok::Name, 1))
       return keep(into.globals, parse_capability(p_, std::move(head)));
@@ -57,7 +58,9 @@ class TopLevel {
  private:
   ast::Global global(ast::Declaration head) {
     ast::Global global{std::move(head)};
-    global.is_static = p_.advance().kind == Tok::Static;
+    global.is_static = p_.accept(Tok::Static);
+    // Only `__derives__` is a const without the keyword.
+    if (!global.is_static) p_.accept(Tok::Const);
     if (global.is_static && p_.at(Tok::Mut)) p_.expected("a name", "a static is always mutable: leave out `mut`");
     global.name = p_.expect_name("a name");
     if (p_.accept(Tok::Colon)) {
