@@ -68,7 +68,7 @@ class DeriveCheck {
   }
 
   bool only_adopts(Derive derive, std::string_view method) {
-    return adopts(program_, self_, derive) && !decl_.derived(derive) && written_method(method) == nullptr;
+    return adopts(program_, self_, derive) && !derives(program_, decl_, derive) && written_method(method) == nullptr;
   }
 
   void check_automatic() {
