@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/check/application.hpp"
 #include "compiler/check/conversions.hpp"
 #include "compiler/check/literals.hpp"
 
@@ -41,11 +42,19 @@ void adapt_to(BodyContext& cx, ExprId& literal, ExprId other, bool only_if_it_fi
   }
 }
 
+/// A shift count as an `int`. Cutting a 128-bit one short could bring it into range.
+ExprId as_count(BodyContext& cx, ExprId count) {
+  const TypeId type = cx.type_of(count);
+  return type == sem::scalar(sem::Scalar::I128) || type == sem::scalar(sem::Scalar::U128)
+             ? call_standard(cx, "core.integer", "saturating_resize", {count}, cx.tree[count].span, {sem::kInt, type})
+             : cast_number(cx, count, sem::kInt);
+}
+
 ExprId integer_operator(BodyContext& cx, Operator op, ExprId left, ExprId right, Span span) {
   const auto exponent = cx.numbers.find(right);
   if (op == Operator::ShiftLeft || op == Operator::ShiftRight ||
       (op == Operator::Power && exponent != cx.numbers.end() && !exponent->second.negative)) {
-    return cx.tree.primitive(primitive_of(op), cx.type_of(left), span, {left, cast_number(cx, right, sem::kInt)});
+    return cx.tree.primitive(primitive_of(op), cx.type_of(left), span, {left, as_count(cx, right)});
   }
   if (op == Operator::Power || (op == Operator::Divide && cx.type_of(left) != cx.type_of(right) &&
                                 !is_adaptable(cx, right) && !is_adaptable(cx, left))) {

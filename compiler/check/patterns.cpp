@@ -209,8 +209,10 @@ class PatternChecker {
 
   PatternId enum_variant(const ast::Pattern& written, TypeId type) {
     std::string_view name = written.path.back().text;
+    bool through_module = false;
     if (written.path.size() > 1) {
       const TypeId owner = named_type({written.path.begin(), written.path.end() - 1});
+      through_module = !owner;
       if (owner ? !cx_.inference.unify(owner, type)
                 : lookup(cx_.context, cx_.scope.module, written.path[0].text).kind != Symbol::Kind::Module) {
         return {};
@@ -227,6 +229,16 @@ class PatternChecker {
     const auto found = variants.find(name);
     if (found == variants.end()) {
       return {};
+    }
+    if (through_module) {
+      const Symbol exported = lookup_path(cx_.context, cx_.scope.module, written.path);
+      if (exported.kind == Symbol::Kind::Error) {
+        return abandon(written);
+      }
+      if (exported.kind != Symbol::Kind::Variant ||
+          cx_.program.decls[exported.decl].module != cx_.program.decl_of(type).module) {
+        return refuse(written, fmt::format("`{}` is not a variant of `{}`", dotted(written.path), cx_.display(type)));
+      }
     }
     std::vector<TypeId> payload = cx_.program.decl_of(type).variants[found->second].payload;
     std::ranges::transform(payload, payload.begin(),
