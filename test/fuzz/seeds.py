@@ -79,8 +79,8 @@ class Seeder:
 
     def package(self) -> Seeds:
         for source in sources():
-            for flags in ([], ["--no-optimize"]):
-                yield from self.products("target/lib/semantic/*", source, "oven", "bake", *flags)
+            for command in ("oven bake", "oven bake --no-optimize"):
+                yield from self.products("target/lib/semantic/*", source, *command.split())
         library = (ROOT / "docs/examples/embedding/src/lib.incn").read_text()
         for source in (library, "pub def twice(text: str, n: u8) -> str:\n    return f'{text}{n * 2}'\n"):
             yield from self.products("target/lib/semantic/*", source, "oven", "bake", file="src/lib.incn")
@@ -114,8 +114,8 @@ class Seeder:
 
     def receipt(self) -> Seeds:
         source = "def main() -> None:\n    println(1)\n"
-        for flags in (["--backend", "replacement"], ["--backend", "replacement", "--shadow"], []):
-            yield from self.products(".incan/**/*receipt*.json", source, "build", *flags)
+        for command in ("build --backend replacement", "build --backend replacement --shadow", "build"):
+            yield from self.products(".incan/**/*receipt*.json", source, *command.split())
         yield from (path.read_bytes() for path in (ROOT / "test/fuzz/regressions/receipt").iterdir())
 
     def evidence(self) -> Seeds:
