@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/checked/handles.hpp"
 #include "compiler/ir/walk.hpp"
 #include "incnsem/encoding.hpp"
 #include "receipts/support/unicode.hpp"
@@ -170,6 +171,7 @@ void validate(const Program& program, DeclId id, const check::DeclSource& source
 
 void validate(const Program& program, const Function& function) {
   require(function.module && function.result && all_exist(function.type_params), "a signature is incomplete");
+  require(!function.awaited || is_future(program, function.result), "an async function gives no future");
   require(!function.is_abstract || (function.owner && program.decls[function.owner].self_param),
           "a function without a body is in no trait");
   if (function.owner) {

@@ -44,7 +44,7 @@ std::string static_name(const ir::Program& program, ir::StaticId global) {
 
 const ir::Constant* literal_of(const ir::Program& program, ir::StaticId global) {
   const ir::Static& declared = program.statics[global];
-  if (declared.imported) return nullptr;
+  if (declared.imported || program.functions[declared.initializer].imported) return nullptr;
   const ir::Statement& first = program.functions[declared.initializer].body.statements.front();
   if (!declared.constant || first.op != ir::Op::Return || program.types.is_managed(declared.type)) return nullptr;
   return std::get_if<ir::Constant>(&first.operands.front());
