@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "compiler/check/body_context.hpp"
 #include "compiler/check/declarations.hpp"
 #include "compiler/check/limits.hpp"
 #include "compiler/check/scopes.hpp"
@@ -40,6 +41,10 @@ class TypeDeclarer {
   void declare(const Layer& own) {
     resolve_bounds(context_, own.scope, own.syntax.type_params, decl_.type_params);
     const std::vector<Layer> layers = lineage(own);
+    const ast::Name published_name = layers.front().syntax.parent;
+    if (published_ancestor_) {
+      inherit_published(own.scope, published_name.span);
+    }
     for (const Layer& layer : layers) {
       adopt(layer);
       for (const ast::Field& field : layer.syntax.fields) {
@@ -61,13 +66,16 @@ class TypeDeclarer {
     for (const Layer& layer : layers) {
       declare_method_aliases(context_, layer.scope, id_, layer.syntax.aliases);
     }
+    if (published_ancestor_) {
+      refuse_published_methods(published_name.span);
+    }
     if (decl_.kind == DeclKind::Newtype) {
       declare_validator(context_, own.scope, id_);
     }
   }
 
  private:
-  /// The oldest ancestor first.
+  /// The oldest ancestor first. One that comes from a package has no text, and becomes `published_ancestor_`.
   std::vector<Layer> lineage(const Layer& own) {
     std::vector<Layer> layers{own};
     while (!layers.back().syntax.parent.text.empty()) {
@@ -76,11 +84,12 @@ class TypeDeclarer {
       const Symbol parent = lookup(context_, module, name.text);
       if (parent.kind == Symbol::Kind::Missing) {
         report_unknown(context_, module, name, "class", {});
-      } else if (parent.kind == Symbol::Kind::Decl && context_.decl_sources[parent.decl].syntax == nullptr) {
-        context_.diagnostics
-            .report(Code::Unsupported, name.span, "extending a class of a package is not supported by this toolchain")
-            .hint("hold a value of it in a field instead");
       } else if (parent.kind == Symbol::Kind::Decl && program_.decls[parent.decl].kind == DeclKind::Class) {
+        if (context_.decl_sources[parent.decl].syntax == nullptr) {
+          decl_.parent = layers.size() == 1 ? parent.decl : decl_.parent;
+          published_ancestor_ = parent.decl;
+          break;
+        }
         if (std::ranges::none_of(layers, [&](const Layer& layer) { return layer.scope.owner == parent.decl; })) {
           if (layers.size() > kMostAncestors) {
             throw LimitExceeded(fmt::format("`{}` has more than {} ancestors", decl_.name, kMostAncestors),
@@ -101,6 +110,52 @@ class TypeDeclarer {
       break;
     }
     return {layers.rbegin(), layers.rend()};
+  }
+
+  void inherit_published(const TypeScope& scope, Span span) {
+    const sem::Decl& ancestor = program_.decls[published_ancestor_];
+    if (!ancestor.type_params.empty()) {
+      context_.diagnostics.report(Code::Unsupported, span,
+                                  "extending a generic class of a package is not supported by this toolchain");
+      context_.scopes[decl_.module].incomplete = true;
+      published_ancestor_ = {};
+      return;
+    }
+    for (const sem::Adoption& adoption : ancestor.adoptions) {
+      add_adoption(adoption.trait, span);
+    }
+    for (sem::Field field : ancestor.fields) {
+      field.span = span;
+      if (const FunctionId original = field.default_value) {
+        // A default is generic over the parameters of its own type.
+        const auto build = [original, span](BodyContext& cx) {
+          return cx.tree.with_callee(sem::ExprKind::Call, {original}, cx.result, span);
+        };
+        field.default_value = context_.add_function({.name = field.name,
+                                                     .kind = sem::FunctionKind::Generated,
+                                                     .module = scope.module,
+                                                     .span = span,
+                                                     .type_params = decl_.type_params,
+                                                     .result = field.type},
+                                                    {scope, build});
+      }
+      add_field(std::move(field), published_ancestor_);
+    }
+  }
+
+  /// An inherited method is checked anew for each class, from its text, which a package does not have.
+  void refuse_published_methods(Span span) {
+    const auto name_of = [&](FunctionId method) { return program_.functions[method].name; };
+    for (const FunctionId method : program_.decls[published_ancestor_].methods) {
+      if (std::ranges::count(decl_.methods, name_of(method), name_of) == 0) {
+        context_.diagnostics
+            .report(Code::Unsupported, span,
+                    fmt::format("inheriting the method `{}` from a package is not supported by this toolchain",
+                                name_of(method)))
+            .hint("override it, or hold a value of the class in a field instead");
+        return;
+      }
+    }
   }
 
   void add_adoption(TypeId trait, Span span) {
@@ -364,6 +419,7 @@ class TypeDeclarer {
   sem::Decl& decl_;
   DeclSource& source_;
   std::map<std::string, Span> field_names_;  ///< Aliases too.
+  DeclId published_ancestor_;
   std::set<std::string> former_names_;
 };
 

@@ -19,6 +19,31 @@ pub def next_token() -> Token:
     return Token(number=count)
 """
 
+FIGURE = """\
+pub trait Named:
+    def name(self) -> str: ...
+
+    def title(self) -> str:
+        return self.name().upper()
+
+pub class Figure with Named:
+    pub sides: int
+    pub tags: list[str] = ["flat"]
+
+    def name(self) -> str:
+        return "figure"
+"""
+
+SOLID = """\
+from pub::shapes import Figure
+
+pub class Solid extends Figure:
+    pub depth: int = 1
+
+    def name(self) -> str:
+        return "solid"
+"""
+
 
 def wrapper(name: str) -> str:
     return f"from pub::base import Token, next_token\n\npub def {name}_token() -> Token:\n    return next_token()\n"
@@ -97,6 +122,38 @@ class Running(PackageTest):
             self.incan("run", "app", "--backend", "legacy", status=1),
         ):
             self.assertEqual(other.stderr.count("is older than its source"), 1, other.args)
+
+    def test_tests_use_a_bake_and_warn_once_if_it_is_stale(self) -> None:
+        self.shapes()
+        self.write("shapes/src/lib.incn", SHAPES.replace("n * 2", "n * 3"))
+        self.project("app", "shapes")
+        self.write("app/tests/conftest.incn", "from pub::shapes import Square\nfrom std.testing import fixture\n\n"
+                   '@fixture(scope="session")\ndef square() -> Square:\n    return Square(side=2)\n')
+        for name in "ab":
+            self.write(f"app/tests/test_{name}.incn", "from pub::shapes import Square, double\n\n"
+                       "def test_area(square: Square) -> None:\n    assert double(square.area()) == 8\n")
+        done = self.incan("test", "app")
+        self.assertIn("2 passed", done.stdout)
+        self.assertEqual(done.stderr.count("is older than its source"), 1)
+
+    def test_a_class_of_a_package_can_be_extended(self) -> None:
+        self.project("shapes", lib=FIGURE)
+        self.bake("shapes")
+        self.project("solids", "shapes", lib=SOLID)
+        self.bake("solids")
+        source = main_of(
+            "from pub::solids import Solid\n\nclass Box[T] extends Solid:\n    pub content: T\n\n"
+            '    def name(self) -> str:\n        return "box"',
+            'println(f"{Solid(sides=4):?} {Solid(sides=4).title()}")',
+            'println(f"{Box(sides=6, content=1.5):?} {Box(sides=6, content=1).title()}")',
+        )
+        self.project("app", "solids", main=source)
+        self.assertEqual(self.incan("run", "app").stdout.splitlines(), [
+            'Solid { sides: 4, tags: ["flat"], depth: 1 } SOLID',
+            'Box { sides: 6, tags: ["flat"], depth: 1, content: 1.5 } BOX',
+        ])
+        self.project("app", "solids", main=source.replace("def name", "def other"))
+        self.assertIn("inheriting the method `name` from a package", self.refusal("check", "app"))
 
     def test_a_module_may_end_in_incan(self) -> None:
         self.project("shapes", lib="from sides import four\n\npub def count() -> int:\n    return four()\n")
