@@ -29,10 +29,12 @@ driver_sources = files(
   'driver/session.cpp',
   'driver/snippet.cpp',
   'driver/testing/collection.cpp',
+  'driver/testing/harness.cpp',
   'driver/testing/markers.cpp',
   'driver/testing/reports.cpp',
   'driver/testing/runner.cpp',
   'driver/testing/selection.cpp',
+  'driver/testing/test_machine.cpp',
   'driver/traceback.cpp',
 )
 driver_needs = [compiler_dep, vm_dep, receipts_dep, dependency('threads')]

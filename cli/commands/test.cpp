@@ -71,16 +71,24 @@ std::optional<std::vector<TestFile>> select_tests(const Arguments& arguments, co
   }
   const std::vector<std::string> features = arguments.values("feature");
   const CollectOptions options{input.features, {features.begin(), features.end()}, arguments.has("strict-markers")};
+  const std::optional<std::string> expression = arguments.value("markers");
+  std::set<std::string> unknown_markers = expression ? markers_in(*expression) : std::set<std::string>();
   std::vector<TestFile> files;
   bool all_collected = true;
   for (const std::string& path : paths) {
     std::optional<TestFile> file = collect(path, options, console);
     all_collected = all_collected && file;
     if (!file) continue;
+    for (const std::string& marker : file->known_markers) unknown_markers.erase(marker);
     std::erase_if(file->cases, [&](const TestCase& test) { return !is_selected(arguments, *file, test); });
     if (!file->cases.empty()) files.push_back(std::move(*file));
   }
-  return all_collected ? std::optional(std::move(files)) : std::nullopt;
+  if (!all_collected) return std::nullopt;
+  if (options.strict_markers && !unknown_markers.empty()) {
+    throw CommandError(fmt::format("the marker `{}` is not registered", *unknown_markers.begin()),
+                       "list it in `const TEST_MARKERS = [...]`");
+  }
+  return files;
 }
 
 void shuffle(std::vector<TestFile>& files, uint64_t seed) {

@@ -145,7 +145,8 @@ ModuleId ModuleLoader::resolve(ModuleId importer, const ast::Import& import, std
   const Module& from = modules_[importer];
   if (import.root == ast::ImportRoot::Nearby && segments[0].text == "std") {
     const std::string name = join(segments.subspan(1), '.');
-    const bool may_use_internals = from.standard || (testing_ && name == "core.fixtures");
+    const bool has_tests = testing_ || !from.markers.empty();
+    const bool may_use_internals = from.standard || (has_tests && name == "core.fixtures");
     return is_internal(name) && !may_use_internals ? ModuleId() : standard(name);
   }
   if (from.standard) return {};

@@ -7,6 +7,8 @@ namespace {
 
 constexpr std::string_view kMarkers[] = {"fixture", "mark", "parametrize", "resource", "serial", "skip",
                                          "skipif",  "slow", "test",        "timeout",  "xfail",  "xfailif"};
+constexpr std::string_view kHandover = "__handover";
+constexpr std::string_view kHandoverType = "__Handover";
 
 /// The dotted path that an imported name stands for, or else the name.
 std::string origin_of(const ast::Module& syntax, std::string_view name) {
@@ -26,20 +28,58 @@ std::string path_of(const ast::Module& syntax, ast::ExprId id) {
   return expr.kind == ast::ExprKind::Member ? path_of(syntax, expr.operands[0]).append(".").append(expr.name.text) : "";
 }
 
-void make_generator(ast::Module& syntax, ast::Function& fixture) {
-  if (fixture.is_async) {
-    syntax.declarations.unsupported.push_back({fixture.name.span, "an async fixture that yields"});
-    return;
-  }
-  const Span span = syntax[fixture.result].span;
-  fixture.result = syntax.types.add({ast::TypeKind::Named, span, {{"Generator", span}}, {fixture.result}});
-  for (const ast::StmtId statement : fixture.body) {
-    if (syntax[statement].kind != ast::StmtKind::Expression) continue;
-    ast::Expr& value = syntax.exprs[syntax[statement].value];
-    if (value.kind == ast::ExprKind::Yield && (value.operands.empty() || !value.operands[0])) {
-      value.operands = {syntax.exprs.add({.kind = ast::ExprKind::None, .span = value.span})};
+/// Gives each `yield` of the function an operand, and lists them.
+std::vector<ast::ExprId> complete_yields(ast::Module& syntax, const ast::Function& fixture) {
+  const Span whole = fixture.name.span.to(syntax[fixture.body.back()].span);
+  std::vector<ast::ExprId> yields;
+  for (size_t index = 0; index < syntax.exprs.size(); ++index) {
+    const ast::ExprId id(index);
+    const Span span = syntax[id].span;
+    if (syntax[id].kind != ast::ExprKind::Yield || span.start < whole.start || span.end > whole.end) continue;
+    yields.push_back(id);
+    if (syntax[id].operands.empty() || !syntax[id].operands[0]) {
+      const ast::ExprId none = syntax.exprs.add({.kind = ast::ExprKind::None, .span = span});
+      syntax.exprs[id].operands = {none};
     }
   }
+  return yields;
+}
+
+void import_handover(ast::Module& syntax, Span span) {
+  if (origin_of(syntax, kHandoverType) != kHandoverType) return;
+  syntax.declarations.imports.push_back({.span = span,
+                                         .path = {{"std", span}, {"core", span}, {"fixtures", span}},
+                                         .items = {{{"Handover", span}, {kHandoverType, span}}}});
+}
+
+/// `yield value` becomes `await __handover.give(value)`.
+void hand_over(ast::Module& syntax, ast::ExprId yield) {
+  using ast::ExprKind;
+  const Span span = syntax[yield].span;
+  const ast::ExprId handover = syntax.exprs.add({.kind = ExprKind::Name, .span = span, .name = {kHandover, span}});
+  const ast::ExprId give =
+      syntax.exprs.add({.kind = ExprKind::Member, .span = span, .name = {"give", span}, .operands = {handover}});
+  ast::Expr call{.kind = ExprKind::Call, .span = span, .operands = {give}};
+  call.items.push_back({syntax[yield].operands[0]});
+  const ast::ExprId awaited = syntax.exprs.add(std::move(call));
+  syntax.exprs[yield] = {.kind = ExprKind::Await, .span = span, .operands = {awaited}};
+}
+
+/// The result type keeps its span, where the runner reads the type of the fixture's value.
+void make_resumable(ast::Module& syntax, ast::Function& fixture) {
+  const Span span = syntax[fixture.result].span;
+  const auto named = [&](std::string_view name, std::vector<ast::TypeId> arguments) {
+    return syntax.types.add({ast::TypeKind::Named, span, {{name, span}}, std::move(arguments)});
+  };
+  const std::vector<ast::ExprId> yields = complete_yields(syntax, fixture);
+  if (!fixture.is_async) {
+    fixture.result = named("Generator", {fixture.result});
+    return;
+  }
+  import_handover(syntax, span);
+  fixture.parameters.insert(fixture.parameters.begin(), {{kHandover, span}, named(kHandoverType, {fixture.result})});
+  fixture.result = named("None", {});
+  for (const ast::ExprId yield : yields) hand_over(syntax, yield);
 }
 
 }  // namespace
@@ -86,7 +126,7 @@ void set_markers_aside(Module& module) {
       module.markers[function.name.span].push_back(decorator.expression);
       return true;
     });
-    if (is_fixture && function.yields) make_generator(module.syntax, function);
+    if (is_fixture && function.yields && !function.body.empty()) make_resumable(module.syntax, function);
   }
 }
 

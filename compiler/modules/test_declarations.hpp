@@ -12,7 +12,11 @@ std::string_view testing_name(const ast::Module& syntax, ast::ExprId expression)
 void include_inline_tests(ast::Module& syntax);
 
 /// Moves the decorators that only the test runner reads to `Module::markers`, and makes each fixture that yields a
-/// generator function.
+/// function that can be resumed: a generator function, or an async function with a handover.
 void set_markers_aside(Module& module);
+
+/// An async function cannot also be a generator. So such a fixture gets a first parameter, a `Handover`, to which it
+/// gives its value before it suspends.
+inline bool has_handover(const ast::Function& fixture) { return fixture.is_async && fixture.yields; }
 
 }  // namespace incan::modules

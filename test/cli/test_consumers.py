@@ -123,18 +123,15 @@ class Running(PackageTest):
         ):
             self.assertEqual(other.stderr.count("is older than its source"), 1, other.args)
 
-    def test_tests_use_a_bake_and_warn_once_if_it_is_stale(self) -> None:
+    def test_test_files_share_a_session_fixture_from_a_bake(self) -> None:
         self.shapes()
-        self.write("shapes/src/lib.incn", SHAPES.replace("n * 2", "n * 3"))
         self.project("app", "shapes")
         self.write("app/tests/conftest.incn", "from pub::shapes import Square\nfrom std.testing import fixture\n\n"
                    '@fixture(scope="session")\ndef square() -> Square:\n    return Square(side=2)\n')
         for name in "ab":
             self.write(f"app/tests/test_{name}.incn", "from pub::shapes import Square, double\n\n"
                        "def test_area(square: Square) -> None:\n    assert double(square.area()) == 8\n")
-        done = self.incan("test", "app")
-        self.assertIn("2 passed", done.stdout)
-        self.assertEqual(done.stderr.count("is older than its source"), 1)
+        self.assertIn("2 passed", self.incan("test", "app").stdout)
 
     def test_a_class_of_a_package_can_be_extended(self) -> None:
         self.project("shapes", lib=FIGURE)

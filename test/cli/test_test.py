@@ -1,16 +1,9 @@
 """`incan test`."""
 
-import json
 import textwrap
-from typing import Any
 from xml.etree import ElementTree
 
-from harness import CliTest
-
-IMPORTS = (
-    "from std.testing import assert_eq, feature, fixture, mark, param_case, parametrize, platform, resource, serial,"
-    " skip, skipif, slow, test, timeout, xfail\n"
-)
+from suite_harness import SuiteTest
 
 MIXED = """
 def test_passes() -> None:
@@ -50,20 +43,7 @@ def test_slow() -> None:
 """
 
 
-class TestCommandTest(CliTest):
-    def add(self, name: str, code: str) -> None:
-        self.write(name, IMPORTS + textwrap.dedent(code))
-
-    def records(self, *flags: str, status: int = 0) -> list[Any]:
-        done = self.incan("test", "--format=json", *flags, status=status)
-        return [json.loads(line) for line in done.stdout.splitlines()]
-
-    def statuses(self, *flags: str, status: int = 0) -> dict[str, str]:
-        return {record["name"]: record["status"] for record in self.records(*flags, status=status)[:-1]}
-
-    def listed(self, *flags: str) -> list[str]:
-        return self.incan("test", "--list", *flags).stdout.splitlines()
-
+class TestCommandTest(SuiteTest):
     def test_a_failure_shows_both_values_its_line_and_its_output(self) -> None:
         self.add("test_mixed.incn", MIXED)
         shown = self.incan("test", status=1).stdout
@@ -103,6 +83,77 @@ class TestCommandTest(CliTest):
         suite = ElementTree.parse(self.folder / "out/report.xml").getroot()
         self.assertEqual((suite.get("tests"), suite.get("failures"), suite.get("skipped")), ("8", "4", "2"))
         self.assertEqual(suite[1].findtext("system-out"), "shown <&>\n")
+
+    def test_reports_hold_awkward_text_and_a_bounded_output(self) -> None:
+        self.add("test_text.incn", """
+            @parametrize("text", ["a\\t<\\"b\\">\\r"])
+            def test_text(text: str) -> None:
+                println(text + "]]>\x1b\uffff")
+                mut long = "é"
+                for _ in range(21):
+                    long = long + long
+                println(long)
+                assert false, text
+
+            @skip("one\\ntwo")
+            def test_skipped() -> None:
+                pass
+            """)
+        record = self.records("--junit", "report.xml", status=1)[0]
+        self.assertEqual(record["parameters"], {"text": '"a\\t<\\"b\\">\\r"'})
+        failed, skipped = ElementTree.parse(self.folder / "report.xml").getroot()
+        self.assertEqual(failed.get("name"), 'test_text[a <"b"> ]')
+        self.assertEqual(failed[0].get("message"), 'AssertionError: a\t<"b">\r')
+        self.assertIn('Parameters:\n  text="a', failed.findtext("failure", ""))
+        output = failed.findtext("system-out", "")
+        self.assertTrue(output.startswith('a\t<"b">\r]]>\\x1b\ufffd\né'))
+        self.assertTrue(output.endswith("é\n[the rest is left out]\n"))
+        self.assertLess(len(output.encode()), 2**20 + 100)
+        self.assertEqual(skipped[0].get("message"), "one\ntwo")
+
+    def test_strict_markers_cover_default_marks_and_the_selection(self) -> None:
+        self.add("conftest.incn", 'const TEST_MARKERS = ["db"]\n')
+        self.add("test_marks.incn", 'const TEST_MARKS = ["db"]\n\ndef test_it() -> None:\n    pass\n')
+        self.assertEqual(self.listed("--strict-markers", "-m", "db and not slow"), ["test_marks.incn::test_it"])
+        self.assertIn("`bd` is not registered", self.refusal("test", "--strict-markers", "-m", "not bd"))
+        self.assertIn("not a marker expression", self.refusal("test", "-k", "nothing", "-m", "db or"))
+        self.add("conftest.incn", "")
+        self.assertIn("`db` is not registered", self.refusal("test", "--strict-markers"))
+
+    def test_inline_tests_and_test_files_stay_apart(self) -> None:
+        self.add("conftest.incn", "@fixture(autouse=true)\ndef broken() -> None:\n    assert false\n")
+        self.write("inline.incn", "module tests:\n    def test_inline() -> None:\n        pass\n")
+        self.write("probe.incn", "def test_connection() -> None:\n    assert false\nmodule tests:\n    import std.fs\n")
+        self.assertEqual(self.statuses(), {"test_inline": "passed"})
+        (self.folder / "inline.incn").rename(self.folder / "test_inline.incn")
+        self.assertIn("which a test file cannot have", self.refusal("test"))
+
+    def test_cases_may_come_from_consts_and_none_is_a_warning(self) -> None:
+        self.add("test_cases.incn", """
+            const PAIR = (3, 3)
+            const CASES = [(1, 1), PAIR]
+            const IS_READY = false
+
+            @parametrize("a, b,", CASES)
+            @skipif(not IS_READY)
+            def test_equal(a: int, b: int) -> None:
+                assert a == b
+
+            @parametrize("a", [])
+            def test_none(a: int) -> None:
+                pass
+            """)
+        self.assertEqual(self.statuses(), {"test_equal[1-1]": "skipped", "test_equal[3-3]": "skipped"})
+        self.assertIn("test_none has no cases", self.incan("test").stderr)
+
+    def test_a_value_of_the_wrong_type_is_shown_where_it_was_written(self) -> None:
+        self.add("conftest.incn", "@fixture\ndef word() -> str:\n    return 'a'\n"
+                                  "@fixture\ndef size(word: int) -> int:\n    return word\n")
+        self.add("test_types.incn", '@parametrize("a", [1, "x"])\ndef test_a(a: int, size: str) -> None:\n    pass\n')
+        message = self.records(status=1)[0]["message"]
+        for piece in ("conftest.incn:6:10", "test_types.incn:2:23", "test_types.incn:3:20", "found 3 errors"):
+            self.assertIn(piece, message)
+        self.assertNotIn("__", message)
 
     def test_selection(self) -> None:
         self.add("test_mixed.incn", MIXED)
@@ -162,127 +213,6 @@ class TestCommandTest(CliTest):
             "test_equal[odd-y]": "xfailed", "test_short[none]": "passed", "test_short[one]": "passed",
         })
 
-    def test_fixtures_are_set_up_in_order_and_torn_down_after_a_failure(self) -> None:
-        self.add("tests/conftest.incn", """
-            pub model Server:
-                pub port: int
-
-            @fixture(scope="module")
-            def server() -> Server:
-                println("+server")
-                yield Server(port=80)
-                println("-server")
-
-            @fixture(autouse=true)
-            def around() -> None:
-                println("+around")
-                yield
-                println("-around")
-            """)
-        self.add("tests/web/test_web.incn", """
-            @fixture
-            def visits() -> list[int]:
-                return []
-
-            @fixture
-            def client(visits: list[int]) -> str:
-                yield "client"
-                println("-client")
-
-            def test_first(client: str, mut visits: list[int]) -> None:
-                visits.append(1)
-                assert false
-
-            def test_second(visits: list[int]) -> None:
-                assert len(visits) == 0
-            """)
-        self.add("tests/test_port.incn", """
-            from conftest import Server
-
-            def test_a(server: Server) -> None:
-                assert server.port == 80
-
-            def test_b(server: Server) -> None:
-                pass
-            """)
-        done = self.incan("test", "--format", "json", "--nocapture", status=1)
-        self.assertEqual(
-            done.stderr.split(),
-            "+around +server -around +around -around -server +around -client -around +around -around".split(),
-        )
-        self.assertIn('"passed":3,"failed":1', done.stdout)
-
-    def test_a_temporary_folder_lasts_for_one_test(self) -> None:
-        self.write("test_tmp.incn", textwrap.dedent("""
-            from std.fs import Path
-
-            static SEEN: list[Path] = []
-
-            def test_first(tmp_path: Path) -> None:
-                assert tmp_path.exists()
-                SEEN.append(tmp_path)
-
-            def test_second() -> None:
-                assert not SEEN[0].exists()
-            """))
-        self.assertEqual(self.statuses(), {"test_first": "passed", "test_second": "passed"})
-
-    def test_async_tests_and_the_environment(self) -> None:
-        self.write("test_env.incn", textwrap.dedent("""
-            import std.async
-            from std.testing import TestEnv
-
-            async def one() -> int:
-                return 1
-
-            async def test_sets(env: TestEnv) -> None:
-                env.set("INCAN_TEST_SETTING", "on")
-                assert env.get("INCAN_TEST_SETTING") == Some("on")
-                assert await one() == 2
-
-            def test_restored(env: TestEnv) -> None:
-                assert env.get("INCAN_TEST_SETTING") is None
-            """))
-        first, second, _ = self.records(status=1)
-        self.assertIn("left:  1\n  right: 2", first["message"])
-        self.assertEqual(second["status"], "passed")
-
-    def test_a_working_directory_is_new_and_lasts_for_one_test(self) -> None:
-        for name in "abcd":
-            self.write(f"test_{name}.incn", textwrap.dedent("""
-                from std.fs import Path
-
-                def test_moved(tmp_workdir: Path) -> None:
-                    assert len(Path(".").iterdir().unwrap()) == 0
-                    write_file("notes.txt", "x").unwrap()
-                    assert (tmp_workdir / "notes.txt").exists()
-
-                def test_back() -> None:
-                    assert Path("test_a.incn").exists()
-                """))
-        (self.folder / "tmp").mkdir()
-        self.assertIn("8 passed", self.incan("test", "-j", "4", env={"TMPDIR": "tmp"}).stdout)
-        self.assertEqual(list((self.folder / "tmp").iterdir()), [])
-
-    def test_a_failed_teardown_fails_the_test_and_spares_the_others(self) -> None:
-        self.add("test_down.incn", """
-            @fixture
-            def outer() -> int:
-                yield 1
-                println("outer is down")
-
-            @fixture
-            def inner(outer: int) -> int:
-                yield outer
-                assert outer == 2
-
-            def test_it(inner: int) -> None:
-                pass
-            """)
-        shown = self.incan("test", status=1).stdout
-        self.assertIn("in a fixture's teardown: AssertionError", shown)
-        self.assertIn("outer is down", shown)
-
     def test_a_test_that_never_ends_is_stopped_and_the_rest_go_on(self) -> None:
         self.add("test_stuck.incn", """
             def spin() -> int:
@@ -314,8 +244,23 @@ class TestCommandTest(CliTest):
             @timeout("soon")
             def test_b(n: int) -> None:
                 pass
+            @fixture(scope="module")
+            def table() -> int:
+                return 1
+            @fixture(scope="module")
+            def table(n: int) -> int:
+                return 1
+            @fixture(scope="session")
+            def pool(table: int) -> int:
+                return 1
+            @parametrize("n", [1])
+            @parametrize("n", [2])
+            def test_c(n: int, pool: int) -> None:
+                pass
             """)
         shown = self.refusal("test")
+        for piece in ("`table` is declared twice", "a session fixture cannot use it", "`n` is given its values twice"):
+            self.assertIn(piece, shown)
         for piece in ("did you mean `database`", "needs itself", "list literal", "string literal", "not a duration"):
             self.assertIn(piece, shown)
         self.add("test_bad.incn", 'def test_a() -> None:\n    n: int = "a"\n')

@@ -229,7 +229,15 @@ void task_event(Machine& machine, int64_t task, uint64_t kind, uint64_t span) {
 
 void pause(Machine& machine, int64_t microseconds) {
   if (machine.skip_waits) return;
-  machine.meter.sleep(std::chrono::microseconds(microseconds), [&] { return machine.is_interrupted(); });
+  const auto is_interrupted = [&] { return machine.is_interrupted(); };
+  // A watcher can stop a long sleep.
+  constexpr int64_t kWatchedSlice = 50'000;
+  for (; machine.watcher != nullptr && microseconds > kWatchedSlice; microseconds -= kWatchedSlice) {
+    machine.meter.sleep(std::chrono::microseconds(kWatchedSlice), is_interrupted);
+    if (is_interrupted()) return;
+    natives::watch(*machine.op, machine.frame, machine);
+  }
+  machine.meter.sleep(std::chrono::microseconds(microseconds), is_interrupted);
 }
 
 template <double (*kFunction)(double)>

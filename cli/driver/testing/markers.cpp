@@ -27,6 +27,7 @@ std::vector<std::string> split_names(std::string_view text) {
       names.back() += c;
     }
   }
+  if (names.size() > 1 && names.back().empty()) names.pop_back();
   return names;
 }
 
@@ -82,8 +83,29 @@ std::vector<ast::ExprId> MarkerReader::bind(ast::ExprId call, const std::vector<
   return bound;
 }
 
+ast::ExprId MarkerReader::value_of(ast::ExprId id) const {
+  const ast::Expr& expr = syntax_[id];
+  if (expr.kind == ExprKind::Group) return value_of(expr.operands[0]);
+  if (expr.kind != ExprKind::Name) return id;
+  for (const ast::Global& global : syntax_.declarations.globals) {
+    // Looking only upwards rules out cycles.
+    const bool is_earlier = global.value && syntax_[global.value].span.end <= expr.span.start;
+    if (global.name.text == expr.name.text && !global.is_static && is_earlier) return value_of(global.value);
+  }
+  return id;
+}
+
+std::string MarkerReader::marker_name(ast::ExprId id, const std::set<std::string>* registered) {
+  std::string name = text_of(id);
+  if (id && registered != nullptr && !registered->contains(name)) {
+    refuse(id, fmt::format("the marker `{}` is not registered", name), "list it in `const TEST_MARKERS = [...]`");
+  }
+  return name;
+}
+
 std::string MarkerReader::text_of(ast::ExprId id) {
   if (!id) return {};
+  id = value_of(id);
   if (syntax_[id].kind == ExprKind::String) return std::string(syntax_[id].text);
   if (syntax_[id].kind == ExprKind::Call && testing_name(syntax_, id) == "platform") return std::string(kPlatform);
   refuse(id, "this must be a string literal", "tests are collected before any code runs");
@@ -92,12 +114,12 @@ std::string MarkerReader::text_of(ast::ExprId id) {
 
 bool MarkerReader::truth_of(ast::ExprId id) {
   if (!id) return false;
+  id = value_of(id);
   const ast::Expr& expr = syntax_[id];
   const auto is = [&](ast::Operator op) {
     return (expr.kind == ExprKind::Unary || expr.kind == ExprKind::Binary) && expr.op == op;
   };
   if (expr.kind == ExprKind::Bool) return expr.integer != 0;
-  if (expr.kind == ExprKind::Group) return truth_of(expr.operands[0]);
   if (is(ast::Operator::Not)) return !truth_of(expr.operands[0]);
   if (is(ast::Operator::And) || is(ast::Operator::Or)) {
     const bool left = truth_of(expr.operands[0]);
@@ -118,6 +140,7 @@ bool MarkerReader::truth_of(ast::ExprId id) {
 std::vector<ast::ExprId> MarkerReader::items_of(ast::ExprId list) {
   std::vector<ast::ExprId> values;
   if (!list) return values;
+  list = value_of(list);
   const auto is_spread = [](const ast::Item& item) { return item.spread != ast::Spread::None; };
   if (syntax_[list].kind != ExprKind::List || std::ranges::any_of(syntax_[list].items, is_spread)) {
     refuse(list, "this must be a list literal", "tests are collected before any code runs");
@@ -127,22 +150,23 @@ std::vector<ast::ExprId> MarkerReader::items_of(ast::ExprId list) {
   return values;
 }
 
-std::set<std::string> MarkerReader::listed_in(std::string_view constant) {
+std::set<std::string> MarkerReader::listed_in(std::string_view constant, const std::set<std::string>* registered) {
   std::set<std::string> strings;
   for (const ast::Global& global : syntax_.declarations.globals) {
     if (global.name.text != constant) continue;
-    for (const ast::ExprId item : items_of(global.value)) strings.insert(text_of(item));
+    for (const ast::ExprId item : items_of(global.value)) strings.insert(marker_name(item, registered));
   }
   return strings;
 }
 
 FixtureOptions MarkerReader::fixture_options(const ast::Function& fixture) {
   const std::vector<ast::ExprId> given = bind(find(fixture, "fixture"), {"scope", "autouse"}, 0);
-  const std::string scope = given[0] ? text_of(given[0]) : "function";
-  if (scope != "function" && scope != "module" && scope != "session") {
-    refuse(given[0], "a fixture's scope is \"function\", \"module\" or \"session\"");
+  const auto* scope = given[0] ? std::ranges::find(kScopeNames, text_of(given[0])) : std::begin(kScopeNames);
+  if (scope == std::end(kScopeNames)) {
+    refuse(given[0], R"(a fixture's scope is "function", "module" or "session")");
+    return {};
   }
-  return {scope != "function", truth_of(given[1])};
+  return {static_cast<Scope>(scope - std::begin(kScopeNames)), truth_of(given[1])};
 }
 
 void MarkerReader::apply(ast::ExprId marker, Marks& marks) {
@@ -159,11 +183,7 @@ void MarkerReader::apply(ast::ExprId marker, Marks& marks) {
     marks.names.emplace(name);
     marks.serial = marks.serial || name == "serial";
   } else if (name == "mark") {
-    const std::string given = *marks.names.insert(text_of(bind(marker, {"name"}, 1)[0])).first;
-    if (registered_ != nullptr && !registered_->contains(given)) {
-      refuse(marker, fmt::format("the marker `{}` is not registered", given),
-             "list it in `const TEST_MARKERS = [...]`");
-    }
+    marks.names.insert(marker_name(bind(marker, {"name"}, 1)[0], registered_));
   } else if (name == "resource") {
     marks.resources.insert(text_of(bind(marker, {"name"}, 1)[0]));
   } else if (name == "timeout") {
@@ -185,10 +205,11 @@ Variation MarkerReader::case_of(ast::ExprId value, const std::vector<std::string
     value = given[0];
   }
   std::vector<ast::ExprId> parts;
+  const ast::Expr& tuple = syntax_[value_of(value)];
   if (names.size() == 1) {
     parts.push_back(value);
-  } else if (syntax_[value].kind == ExprKind::Tuple && syntax_[value].items.size() == names.size()) {
-    for (const ast::Item& item : syntax_[value].items) parts.push_back(item.value);
+  } else if (tuple.kind == ExprKind::Tuple && tuple.items.size() == names.size()) {
+    for (const ast::Item& item : tuple.items) parts.push_back(item.value);
   } else {
     refuse(value, fmt::format("each case must be a tuple of {} values", names.size()));
   }
@@ -196,22 +217,24 @@ Variation MarkerReader::case_of(ast::ExprId value, const std::vector<std::string
   for (size_t position = 0; position < parts.size(); ++position) {
     const ast::Expr& part = syntax_[parts[position]];
     const std::string_view text = sources_.text(part.span);
-    variation.arguments[names[position]] = text;
+    variation.arguments[names[position]] = part.span;
     id.append(position == 0 ? "" : "-").append(part.kind == ExprKind::String ? part.text : text);
   }
-  std::ranges::replace(id, '\n', ' ');
   if (variation.id.empty()) variation.id = id;
   return variation;
 }
 
-std::vector<Variation> MarkerReader::cases_of(ast::ExprId parametrize, const ast::Function& test) {
+std::vector<Variation> MarkerReader::cases_of(ast::ExprId parametrize, const ast::Function& test,
+                                              std::set<std::string>& taken) {
   const std::vector<ast::ExprId> given = bind(parametrize, {"names", "values", "ids"}, 2);
   if (!given[0]) return {};
   const std::vector<std::string> names = split_names(text_of(given[0]));
   for (const std::string& name : names) {
-    if (std::ranges::count(test.parameters, name, [](const ast::Parameter& p) { return p.name.text; }) != 0) continue;
-    refuse(given[0], fmt::format("`{}` has no parameter `{}`", test.name.text, name));
-    return {};
+    if (std::ranges::count(test.parameters, name, [](const ast::Parameter& p) { return p.name.text; }) == 0) {
+      refuse(given[0], fmt::format("`{}` has no parameter `{}`", test.name.text, name));
+      return {};
+    }
+    if (!taken.insert(name).second) refuse(given[0], fmt::format("`{}` is given its values twice", name));
   }
   std::vector<Variation> cases;
   for (const ast::ExprId value : items_of(given[1])) cases.push_back(case_of(value, names));
@@ -227,12 +250,18 @@ std::vector<Variation> MarkerReader::variations(const ast::Function& test, const
   registered_ = registered;
   std::vector<Variation> all(1);
   for (const ast::ExprId marker : markers_of(test)) apply(marker, all[0].marks);
+  std::set<std::string> taken;
   for (const ast::ExprId marker : markers_of(test)) {
     if (testing_name(syntax_, marker) != "parametrize") continue;
-    const std::vector<Variation> cases = cases_of(marker, test);
+    const std::vector<Variation> cases = cases_of(marker, test, taken);
     for (const Variation& outer : std::exchange(all, {})) {
       for (const Variation& inner : cases) all.push_back(combine(outer, inner));
     }
+  }
+  // An id stays on one line.
+  for (Variation& variation : all) {
+    std::ranges::replace_if(
+        variation.id, [](unsigned char c) { return c < ' '; }, ' ');
   }
   return all;
 }

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "receipts/support/json_writer.hpp"
+#include "receipts/support/unicode.hpp"
 
 namespace incan::driver::testing {
 namespace {
@@ -22,22 +23,32 @@ std::string seconds(Duration duration) {
 }
 
 std::string explanation_of(const Result& result) {
-  return result.status == Status::XPassed ? "it was expected to fail, but passed\n" : result.message;
+  std::string text = result.status == Status::XPassed ? "it was expected to fail, but passed\n" : result.message;
+  if (!result.parameters.empty()) text += "Parameters:\n";
+  for (const auto& [name, value] : result.parameters) text += fmt::format("  {}={}\n", name, value);
+  return text;
 }
 
-std::string xml_text(std::string_view text) {
-  std::string escaped;
-  for (const char c : text) {
-    if (std::string_view("&<>\"").find(c) != std::string_view::npos) {
-      escaped += fmt::format("&#{};", static_cast<int>(c));
-    } else if (static_cast<unsigned char>(c) < ' ' && c != '\n' && c != '\t') {
-      escaped += fmt::format("\\x{:02x}", static_cast<int>(c));  // XML has no way to hold these.
+/// A parser keeps a character of `escaped` only if it is written as a reference.
+std::string xml_escaped(std::string_view text, std::u32string_view escaped) {
+  std::string xml;
+  while (!text.empty()) {
+    const DecodedScalar scalar = decode_utf8(text);
+    text.remove_prefix(scalar.length);
+    const uint32_t code = scalar.value;
+    if (escaped.find(scalar.value) != std::u32string_view::npos) {
+      xml += fmt::format("&#{};", code);
+    } else if (code < ' ' && code != '\n' && code != '\t') {
+      xml += fmt::format("\\x{:02x}", code);  // XML has no way to hold these, nor the next two.
     } else {
-      escaped += c;
+      append_utf8(xml, code == 0xFFFE || code == 0xFFFF ? kReplacementCharacter : scalar.value);
     }
   }
-  return escaped;
+  return xml;
 }
+
+std::string xml_text(std::string_view text) { return xml_escaped(text, U"&<>\r"); }
+std::string xml_attribute(std::string_view text) { return xml_escaped(text, U"&<>\"\r\n\t"); }
 
 }  // namespace
 
@@ -80,6 +91,11 @@ std::string json_line(const Result& result) {
   json.begin_object().field("schema_version", kSchema).field("test_id", result.id()).field("file", result.file);
   json.field("name", result.name).field("status", name_of(result.status)).field("duration_ms", result.duration.count());
   json.key("markers").array(result.markers);
+  if (!result.parameters.empty()) {
+    json.key("parameters").begin_object();
+    for (const auto& [name, value] : result.parameters) json.field(name, value);
+    json.end_object();
+  }
   if (result.status == Status::Failed) {
     json.field("message", result.message);
   } else if (result.status != Status::Passed) {
@@ -108,14 +124,14 @@ std::string junit_document(const Summary& summary) {
                   summary.results.size(), summary.count(Status::Failed) + summary.count(Status::XPassed),
                   summary.count(Status::Skipped) + summary.count(Status::XFailed), seconds(summary.duration));
   for (const Result& result : summary.results) {
-    text += fmt::format(R"(  <testcase classname="{}" name="{}" time="{}">)", xml_text(result.file),
-                        xml_text(result.name), seconds(result.duration));
+    text += fmt::format(R"(  <testcase classname="{}" name="{}" time="{}">)", xml_attribute(result.file),
+                        xml_attribute(result.name), seconds(result.duration));
     if (result.fails_run()) {
-      const std::string explanation = xml_text(explanation_of(result));
-      text += fmt::format(R"(<failure message="{}">{}</failure>)", explanation.substr(0, explanation.find('\n')),
-                          explanation);
+      const std::string explanation = explanation_of(result);
+      text += fmt::format(R"(<failure message="{}">{}</failure>)",
+                          xml_attribute(explanation.substr(0, explanation.find('\n'))), xml_text(explanation));
     } else if (result.status != Status::Passed) {
-      text += fmt::format(R"(<skipped message="{}"/>)", xml_text(result.reason));
+      text += fmt::format(R"(<skipped message="{}"/>)", xml_attribute(result.reason));
     }
     if (!result.output.empty()) text += fmt::format("<system-out>{}</system-out>", xml_text(result.output));
     text += "</testcase>\n";

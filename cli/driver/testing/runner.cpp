@@ -1,7 +1,5 @@
 #include "cli/driver/testing/runner.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <atomic>
 #include <filesystem>
@@ -9,39 +7,15 @@
 #include <mutex>
 #include <shared_mutex>
 
-#include "cli/driver/codegen.hpp"
 #include "cli/driver/ctrl_c.hpp"
 #include "cli/driver/large_stack.hpp"
 #include "cli/driver/native/store.hpp"
-#include "cli/driver/session.hpp"
-#include "cli/driver/traceback.hpp"
-#include "cli/driver/watching.hpp"
-#include "compiler/checked/program.hpp"
-#include "receipts/support/files.hpp"
-#include "vm/live_program.hpp"
-#include "vm/providers/providers.hpp"
+#include "cli/driver/testing/test_machine.hpp"
 
 namespace incan::driver::testing {
 namespace {
 
 using Clock = std::chrono::steady_clock;
-
-/// Keeps the start of what a test prints.
-class Capture final : public vm::Writer {
- public:
-  std::optional<std::string> write(std::string_view bytes) override {
-    constexpr size_t kLimit = size_t{1} << 20;
-    if (text_.size() < kLimit) {
-      text_ += bytes;
-      if (text_.size() >= kLimit) text_ += "[the rest is left out]\n";
-    }
-    return std::nullopt;
-  }
-  std::string take() { return std::exchange(text_, {}); }
-
- private:
-  std::string text_;
-};
 
 /// Moves the whole process to a new folder, so nothing else may run while it lives.
 class TemporaryWorkdir {
@@ -81,113 +55,75 @@ struct Schedule {
   }
 };
 
-/// Makes each of the harness's entries the initialiser of a static, which is what a live program can be asked to run.
-void add_entries(sem::Program& program) {
-  program.main = {};
-  for (size_t index = 0; index < program.functions.size(); ++index) {
-    const sem::Function& entry = program.functions[sem::FunctionId(index)];
-    if (!entry.name.starts_with(kEntryPrefix) || program.modules[entry.module].path != "main") continue;
-    program.initialization.push_back(program.globals.add(
-        {sem::GlobalKind::Static, entry.name, entry.module, entry.span, sem::kUnit, sem::FunctionId(index)}));
-  }
+bool has_time_limit(const TestFile& file) {
+  return std::ranges::any_of(file.cases, [](const TestCase& test) { return test.marks.timeout.has_value(); });
 }
 
-class FileRun {
+/// Takes files from the schedule until none is left. Its session fixtures last until then.
+class Worker {
  public:
-  FileRun(const TestFile& file, Schedule& schedule)
-      : file_(file),
-        schedule_(schedule),
-        options_(schedule.options),
-        program_(
-            options_.uncaptured != nullptr ? options_.uncaptured->out : capture_,
-            options_.uncaptured != nullptr ? options_.uncaptured->err : capture_,
-            {.providers = &providers_, .watcher = watch_if_timed(), .interruption = &schedule.ctrl_c.interruption()}) {}
+  Worker(const std::vector<TestFile>& files, Schedule& schedule)
+      : files_(files), schedule_(schedule), options_(schedule.options) {}
 
   void run() {
-    const bool runs_any = std::ranges::any_of(file_.cases, [](const TestCase& test) { return !test.marks.skip; });
-    if (const std::string fault = runs_any ? load() : ""; !fault.empty()) return report_outside_tests("<load>", fault);
-    for (const TestCase& test : file_.cases) {
-      if (schedule_.goes_on()) schedule_.report(run_case(test));
+    for (size_t index = 0; schedule_.goes_on() && (index = schedule_.next_file++) < files_.size();) {
+      run_file(files_[index]);
     }
-    if (!runs_any) return;
-    const std::shared_lock lock(schedule_.process);
-    if (const std::string fault = tear_down(kLeaveFile, options_.timeout); !fault.empty()) {
-      report_outside_tests("<teardown>", fault);
+    for (auto& [project, session] : sessions_) {
+      leave(Scope::Session, *session.machine, *session.last_file, "<session teardown>");
     }
   }
 
  private:
-  vm::Watcher* watch_if_timed() {
-    const auto is_timed = [](const TestCase& test) { return test.marks.timeout.has_value(); };
-    if (!options_.timeout && std::ranges::none_of(file_.cases, is_timed)) return nullptr;
-    return &watcher_.emplace(Duration(5), [this](const std::vector<vm::TraceFrame>& /*stack*/) {
-      return Clock::now() > deadline_ ? std::optional<std::string>("") : std::nullopt;
-    });
+  /// The machine of the files of one project that use session fixtures.
+  struct SharedMachine {
+    std::optional<TestMachine> machine;
+    const TestFile* last_file = nullptr;
+  };
+
+  TestMachine& start(std::optional<TestMachine>& machine, bool has_timed_test) {
+    return machine.emplace(options_, options_.timeout || has_timed_test, schedule_.ctrl_c.interruption());
   }
 
-  void report_outside_tests(std::string name, std::string fault) {
-    schedule_.report({.file = file_.path,
-                      .name = std::move(name),
-                      .status = Status::Failed,
-                      .message = std::move(fault),
-                      .output = capture_.take()});
+  TestMachine& shared_machine(const TestFile& file) {
+    SharedMachine& session = sessions_[file.project];
+    session.last_file = &file;
+    if (session.machine) return *session.machine;
+    return start(session.machine, std::ranges::any_of(files_, has_time_limit));
   }
 
-  /// Compiles the file and initialises its statics. Gives what went wrong.
-  std::string load() {
-    const std::shared_lock lock(schedule_.process);
-    Input input{.path = file_.path, .features = options_.features, .choose_roots = add_entries};
-    input.load_entry = [&](modules::ModuleLoader& loader) {
-      loader.prepare_for_tests(file_.harnesses);
-      return loader.add_entry(file_.path, read_file(file_.path));
-    };
-    std::optional<Analysis> analysis = session_.analyse(input);
-    const auto linked = analysis ? session_.link(analysis->program, {}) : std::nullopt;
-    schedule_.warn(session_.stale_packages());
-    if (!linked) return render_text(session_.diagnostics(), session_.sources(), Colour::Off);
-    for (const incnsem::StaticId id : program_.add(linked->module)) {
-      const std::string& identity = program_.identity(id);
-      const std::string name = identity.substr(identity.rfind(':') + 1);
-      if (name.starts_with(kEntryPrefix)) {
-        entries_[name] = id;
-      } else if (std::string fault = initialize(id, options_.timeout); !fault.empty()) {
-        return fault;
-      }
+  void run_file(const TestFile& file) {
+    std::optional<TestMachine> own;
+    TestMachine& machine = std::ranges::any_of(file.cases, &TestCase::has_session) ? shared_machine(file)
+                                                                                   : start(own, has_time_limit(file));
+    const bool runs_any = std::ranges::any_of(file.cases, [](const TestCase& test) { return !test.marks.skip; });
+    const auto load = [&] { return machine.load(file, [&](const std::string& text) { schedule_.warn(text); }); };
+    if (runs_any && !outside_tests(machine, file, "<load>", load)) return;
+    for (const TestCase& test : file.cases) {
+      if (schedule_.goes_on()) schedule_.report(run_case(machine, file, test));
     }
-    return {};
+    if (runs_any) leave(Scope::Module, machine, file, "<teardown>");
   }
 
-  std::string initialize(incnsem::StaticId id, std::optional<Duration> timeout) {
-    deadline_ = timeout ? Clock::now() + *timeout : Clock::time_point::max();
-    std::optional<vm::Failure> failure = program_.initialize(id);
-    const bool is_late = Clock::now() > deadline_;
-    if (!failure && !is_late) return {};
-    if (!failure) failure.emplace();
-    if (failure->kind == vm::Failure::Kind::Stream) throw CommandError(failure->message);
-    was_interrupted_ = failure->kind == vm::Failure::Kind::Interrupted;
-    if (is_late) failure->message = fmt::format("timed out after {} ms", timeout.value_or(Duration()).count());
-    std::erase_if(failure->traceback, [](const vm::TraceFrame& frame) {
-      return frame.function.starts_with(kEntryPrefix) || frame.function.starts_with("__fixture_");
-    });
-    return failure->message + '\n' + render_traceback(failure->traceback, session_.sources());
+  void leave(Scope scope, TestMachine& machine, const TestFile& file, std::string name) {
+    outside_tests(machine, file, std::move(name), [&] { return machine.tear_down(scope, options_.timeout); });
   }
 
-  /// The optimiser removes an entry that does nothing. An interrupted machine can run no more, not even teardowns.
-  std::string call(std::string_view entry, std::optional<Duration> timeout) {
-    const auto found = entries_.find(entry);
-    return found == entries_.end() || was_interrupted_ ? "" : initialize(found->second, timeout);
+  /// Takes a step that belongs to no test. If it fails, it is reported as a test of that name.
+  bool outside_tests(TestMachine& machine, const TestFile& file, std::string name,
+                     const std::function<std::string()>& step) {
+    const std::shared_lock lock(schedule_.process);
+    const std::string fault = step();
+    const std::string output = machine.take_output();
+    if (fault.empty()) return true;
+    schedule_.report(
+        {.file = file.path, .name = std::move(name), .status = Status::Failed, .message = fault, .output = output});
+    return false;
   }
 
-  /// A fixture whose teardown fails does not keep the others from theirs.
-  std::string tear_down(std::string_view entry, std::optional<Duration> timeout) {
-    std::string faults;
-    for (std::string fault; !(fault = call(entry, timeout)).empty();) faults += "in a fixture's teardown: " + fault;
-    return faults;
-  }
-
-  Result run_case(const TestCase& test) {
+  Result run_case(TestMachine& machine, const TestFile& file, const TestCase& test) {
     const Marks& marks = test.marks;
-    Result result{.file = file_.path, .name = test.name, .markers = marks.names};
+    Result result{.file = file.path, .name = test.name, .markers = marks.names, .parameters = test.parameters};
     if (marks.skip) {
       result.status = Status::Skipped;
       result.reason = *marks.skip;
@@ -206,30 +142,23 @@ class FileRun {
 
     const std::optional<Duration> timeout = marks.timeout ? marks.timeout : options_.timeout;
     const Clock::time_point start = Clock::now();
-    result.message = call(test.function, timeout);
-    const std::string teardown = tear_down(kLeaveTest, timeout);
+    result.message = machine.call(test.function, timeout);
+    const std::string teardown = machine.tear_down(Scope::Function, timeout);
     result.duration = std::chrono::duration_cast<Duration>(Clock::now() - start);
     result.message += teardown;
-    result.output = capture_.take();
+    result.output = machine.take_output();
     result.status = result.message.empty() ? Status::Passed : Status::Failed;
-    if (marks.xfail && !options_.run_xfail && teardown.empty() && !was_interrupted_) {
+    if (marks.xfail && !options_.run_xfail && teardown.empty() && !machine.was_interrupted()) {
       result.status = result.message.empty() ? Status::XPassed : Status::XFailed;
       result.reason = *marks.xfail;
     }
     return result;
   }
 
-  const TestFile& file_;
+  const std::vector<TestFile>& files_;
   Schedule& schedule_;
   const RunOptions& options_;
-  Capture capture_;
-  Clock::time_point deadline_;
-  bool was_interrupted_ = false;
-  std::optional<PeriodicWatcher> watcher_;
-  Session session_;
-  vm::Providers providers_{{.is_interrupted = CtrlC::was_pressed}};
-  vm::LiveProgram program_;
-  std::map<std::string, incnsem::StaticId, std::less<>> entries_;
+  std::map<std::string, SharedMachine> sessions_;
 };
 
 }  // namespace
@@ -243,10 +172,7 @@ void run_tests(const std::vector<TestFile>& files, const RunOptions& options,
     }
   }
   const auto work = [&] {
-    for (size_t index = schedule.next_file++; index < files.size() && schedule.goes_on();
-         index = schedule.next_file++) {
-      FileRun(files[index], schedule).run();
-    }
+    Worker(files, schedule).run();
     return 0;
   };
   std::vector<std::future<int>> helpers;

@@ -15,10 +15,8 @@ namespace {
 namespace fs = std::filesystem;
 
 bool is_test_file(const fs::path& path) {
-  if (!is_source_path(path.native())) return false;
-  const std::string stem = path.stem().string();
-  return stem.starts_with("test_") || stem.ends_with("_test") ||
-         ('\n' + read_file(path.string())).find("\nmodule tests:") != std::string::npos;
+  return is_source_path(path.native()) &&
+         (is_named_as_tests(path) || ('\n' + read_file(path.string())).find("\nmodule tests:") != std::string::npos);
 }
 
 class MarkerExpression {
@@ -33,6 +31,8 @@ class MarkerExpression {
     if (!word_.empty()) refuse();
     return value;
   }
+
+  const std::set<std::string>& mentioned() const { return mentioned_; }
 
  private:
   void advance() {
@@ -63,7 +63,7 @@ class MarkerExpression {
       return value;
     }
     if (word_.empty() || word_ == ")" || word_ == "and" || word_ == "or") refuse();
-    const bool value = names_.contains(std::string(word_));
+    const bool value = names_.contains(*mentioned_.emplace(word_).first);
     advance();
     return value;
   }
@@ -76,9 +76,15 @@ class MarkerExpression {
   std::string_view rest_;
   std::string_view word_;
   const std::set<std::string>& names_;
+  std::set<std::string> mentioned_;
 };
 
 }  // namespace
+
+bool is_named_as_tests(const std::string& path) {
+  const std::string stem = fs::path(path).stem().string();
+  return stem.starts_with("test_") || stem.ends_with("_test");
+}
 
 std::vector<std::string> discover(const std::string& path) {
   std::error_code error;
@@ -111,6 +117,13 @@ std::optional<Duration> parse_duration(std::string_view text) {
 
 bool satisfies(std::string_view expression, const std::set<std::string>& names) {
   return MarkerExpression(expression, names).evaluate();
+}
+
+std::set<std::string> markers_in(std::string_view expression) {
+  const std::set<std::string> none;
+  MarkerExpression parsed(expression, none);
+  parsed.evaluate();
+  return parsed.mentioned();
 }
 
 }  // namespace incan::driver::testing
