@@ -108,7 +108,7 @@ bool build(const BuildRequest& request, const Console& console) {
     console.complain(describe_refusal(session, console.colour));
     return false;
   }
-  console.complain(session.stale_packages());
+  if (!session.stale_packages().empty()) console.complain(session.stale_packages());
   const incnsem::Module& module = linked->module;
 
   const fs::path root = fs::absolute(analysis->project_root).lexically_normal();
