@@ -13,9 +13,11 @@
 namespace {
 
 constexpr size_t kGranule = __STDCPP_DEFAULT_NEW_ALIGNMENT__;
-constexpr size_t kLargestBlock = 1024;
+constexpr size_t kLargestBlock = 4000;
 constexpr size_t kPageBytes = size_t{64} << 10;
+static_assert(kLargestBlock / kGranule <= UINT8_MAX);
 constexpr size_t kRegionBytes = size_t{512} << 20;
+constexpr size_t kBytesBeforeHugePages = size_t{16} << 20;
 /// Until then malloc serves, which keeps a small program's memory small.
 constexpr size_t kBlocksBeforePooling = 100'000;
 
@@ -47,6 +49,10 @@ class Region {
     void* memory =
         mmap(nullptr, kRegionBytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     if (memory == MAP_FAILED) return false;
+#ifdef MADV_HUGEPAGE
+    madvise(static_cast<std::byte*>(memory) + kBytesBeforeHugePages, kRegionBytes - kBytesBeforeHugePages,
+            MADV_HUGEPAGE);
+#endif
     start_ = reinterpret_cast<uintptr_t>(memory);
     size_ = kRegionBytes;
     return true;

@@ -169,6 +169,7 @@ Liveness::Liveness(const ir::Program& program, const ir::Body& body, const std::
     if (owning_.back() && scoped_types[local.type.index]) scoped.insert(i);
   }
   if (std::find(owning_.begin(), owning_.end(), true) == owning_.end()) return;
+  after_.reserve(2 * body.locals.size());
   const Solver solver(*this, body, scoped.empty() ? Statements() : DropFinder(body, scoped).drops);
 }
 

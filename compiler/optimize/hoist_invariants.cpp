@@ -10,24 +10,41 @@ class Hoister {
       : program_(program), body_(body), usage_(count_usage(body)), written_in_(body.locals.size()) {}
 
   void run(ir::Block& block) {
-    for (ir::Statement& statement : std::exchange(block, {})) {
-      for (ir::Block& nested : statement.blocks) run(nested);
-      if (ir::is_loop(statement.op)) hoist(statement, block);
-      block.push_back(std::move(statement));
+    std::vector<ir::Block> hoisted;
+    for (size_t position = 0; position < block.size(); ++position) {
+      for (ir::Block& nested : block[position].blocks) run(nested);
+      ir::Block before = ir::is_loop(block[position].op) ? hoist(block[position]) : ir::Block();
+      if (before.empty()) continue;
+      hoisted.resize(block.size());
+      hoisted[position] = std::move(before);
+    }
+    if (hoisted.empty()) return;
+    ir::Block rest = std::exchange(block, {});
+    for (size_t position = 0; position < rest.size(); ++position) {
+      append(block, std::move(hoisted[position]));
+      block.push_back(std::move(rest[position]));
     }
   }
 
  private:
   /// Takes only from the loop's own block: a statement under a branch may seldom run.
-  void hoist(ir::Statement& loop, ir::Block& before) {
+  ir::Block hoist(ir::Statement& loop) {
     ++loop_;
     for_each_written(loop.blocks[0], [&](ir::LocalId local) { written_in_[local.index] = loop_; });
     if (loop.target) written_in_[loop.target->local.index] = loop_;
-    for (ir::Statement& statement : std::exchange(loop.blocks[0], {})) {
-      bool moves = is_invariant(statement);
-      if (moves) written_in_[statement.target->local.index] = 0;
-      (moves ? before : loop.blocks[0]).push_back(std::move(statement));
+    ir::Block before;
+    ir::Block& turn = loop.blocks[0];
+    size_t kept = 0;
+    for (ir::Statement& statement : turn) {
+      if (is_invariant(statement)) {
+        written_in_[statement.target->local.index] = 0;
+        before.push_back(std::move(statement));
+      } else if (ir::Statement& slot = turn[kept++]; &slot != &statement) {
+        slot = std::move(statement);
+      }
     }
+    turn.resize(kept);
+    return before;
   }
 
   bool is_invariant(const ir::Statement& statement) const {

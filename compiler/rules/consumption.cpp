@@ -237,6 +237,8 @@ class ConsumptionCheck {
 }  // namespace
 
 void check_consumption(const BodyMap& map, Diagnostics& diagnostics) {
+  constexpr TypeKind kConsumable[] = {TypeKind::Generator, TypeKind::Nominal, TypeKind::Param, TypeKind::Opaque};
+  if (std::ranges::none_of(kConsumable, [&](TypeKind kind) { return map.mentions(kind); })) return;
   const auto consumes = [&](ExprId expr) {
     return consumed_by(map, expr) || gives_task_away(map, expr) || rebinds_generator(map, expr);
   };

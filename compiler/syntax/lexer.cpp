@@ -55,7 +55,7 @@ class Lexer {
   Lexer(FileId file, std::string_view text, FileErrors& errors) : file_(file), text_(text), errors_(errors) {}
 
   std::vector<Token> run() {
-    tokens_.reserve(text_.size() / 4 + 2);
+    tokens_.reserve(text_.size() / 2 + 2);
     if (text_.starts_with(kByteOrderMark)) at_ = kByteOrderMark.size();
     for (uint32_t width = skip_to_code(); !at_end(); width = logical_line()) indent_to(width);
     for (; levels_.size() > 1; levels_.pop_back()) emit_after_last(Tok::Dedent);
