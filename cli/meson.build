@@ -78,6 +78,8 @@ incan = executable(
   'commands/run.cpp',
   'commands/test.cpp',
   dependencies: [driver_dep, dependency('boost', modules: 'program_options', static: true), libedit_dep],
+  # Unused parts of the static libraries would still be relocated at each start.
+  link_args: cpp.get_supported_link_arguments('-Wl,--gc-sections'),
   install: true,
 )
 
