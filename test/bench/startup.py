@@ -85,7 +85,8 @@ def main() -> None:
         programs |= {f"{10 * count:,} lines of {name}": large_program(shape, count) for count in (1_000, 10_000)}
     print("| Program | Incan, ms | CPython, ms | Ratio |\n| --- | ---: | ---: | ---: |")
     for title, source in programs.items():
-        ours, theirs = compare(source, os.path.abspath(args.incan), args.python, args.runs)
+        runs = args.runs * (20 if source.endswith(HELLO) else 1)  # A few milliseconds are easily disturbed.
+        ours, theirs = compare(source, os.path.abspath(args.incan), args.python, runs)
         print(f"| {title} | {ours * 1000:.1f} | {theirs * 1000:.1f} | {ours / theirs:.2f} |")
 
 
