@@ -6,6 +6,7 @@
 #include "compiler/check/declarations.hpp"
 #include "compiler/check/scopes.hpp"
 #include "compiler/check/targets.hpp"
+#include "compiler/check/tasks.hpp"
 
 namespace incan::check {
 namespace {
@@ -16,15 +17,24 @@ using sem::FunctionKind;
 /// the target, the position of the parameter that it takes.
 FunctionId declare_forwarder(Context& context, const TypeScope& scope, sem::Function shape, Target target,
                              std::vector<uint32_t> sources) {
-  return context.add_function(std::move(shape),
-                              {scope, [target = std::move(target), sources = std::move(sources)](BodyContext& cx) {
-                                 const Span span = cx.program.functions[cx.function].span;
-                                 Exprs operands;
-                                 std::ranges::transform(sources, std::back_inserter(operands), [&](uint32_t source) {
-                                   return cx.tree.implicit(cx.tree.read(cx.tree.body.parameters[source], span));
-                                 });
-                                 return cx.tree.implicit(build_application(cx, target, std::move(operands), {}, span));
-                               }});
+  // A call that lends a place to a task must be awaited where it stands, so its forwarder is async as well.
+  const TypeId awaited =
+      target.form == Target::Form::Function ? context.program.functions[target.callee.function].awaited : TypeId();
+  const bool awaits = awaited && std::ranges::any_of(target.formals, &Formal::marked);
+  if (awaits) {
+    shape.result = context.program.callee_type(target.callee, awaited);
+    declare_async(context, shape);
+  }
+  auto build = [awaits, target = std::move(target), sources = std::move(sources)](BodyContext& cx) {
+    const Span span = cx.program.functions[cx.function].span;
+    Exprs operands;
+    std::ranges::transform(sources, std::back_inserter(operands), [&](uint32_t source) {
+      return cx.tree.implicit(cx.tree.read(cx.tree.body.parameters[source], span));
+    });
+    const ExprId call = cx.tree.implicit(build_application(cx, target, std::move(operands), {}, span));
+    return awaits ? build_await(cx, call, span) : call;
+  };
+  return context.add_function(std::move(shape), {scope, std::move(build)});
 }
 
 sem::Parameter parameter_for(const Formal& formal, Span span) {

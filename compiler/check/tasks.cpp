@@ -100,9 +100,12 @@ FunctionId synchronous_entry(Context& context, FunctionId id) {
   return entry;
 }
 
+ExprId build_await(BodyContext& cx, ExprId operand, Span span) {
+  return cx.tree.add(ExprKind::Await, awaited_type(cx, operand), span, {operand, describe_site(cx, span)});
+}
+
 ExprId check_await(BodyContext& cx, const ast::Expr& await) {
-  const ExprId operand = check_expression(cx, await.operands[0]);
-  return cx.tree.add(ExprKind::Await, awaited_type(cx, operand), await.span, {operand, describe_site(cx, await.span)});
+  return build_await(cx, check_expression(cx, await.operands[0]), await.span);
 }
 
 ExprId check_race(BodyContext& cx, const ast::Expr& race, TypeId expected) {
