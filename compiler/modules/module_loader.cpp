@@ -1,7 +1,10 @@
 #include "compiler/modules/module_loader.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <filesystem>
+#include <optional>
 
 #include "compiler/modules/test_declarations.hpp"
 #include "compiler/stdlib/embedded.hpp"
@@ -36,6 +39,15 @@ std::string location_of(const std::string& path) {
 std::string directory_of(const std::string& path) {
   const fs::path directory = fs::path(path).parent_path();
   return directory.empty() ? "." : directory.string();
+}
+
+/// The file that an import of `stem` means.
+std::optional<std::string> file_for(const std::string& stem) {
+  for (const std::string_view ending : kFileEndings) {
+    std::string path = stem + std::string(ending);
+    if (std::error_code error; fs::is_regular_file(path, error)) return path;
+  }
+  return std::nullopt;
 }
 
 bool is_internal(std::string_view standard_name) {
@@ -215,18 +227,19 @@ ModuleId ModuleLoader::add(std::string name, SourceFile file) {
 
 ModuleId ModuleLoader::load_below(const std::string& directory, std::span<const ast::Name> segments) {
   const std::string stem = (fs::path(directory) / join(segments, '/')).lexically_normal().string();
-  for (const std::string_view ending : kFileEndings) {
-    const std::string path = stem + std::string(ending);
-    if (std::error_code error; fs::is_regular_file(path, error))
-      return load(path, stem, segments.front().span.to(segments.back().span));
-  }
-  return {};
+  const auto path = file_for(stem);
+  return path ? load(*path, stem, segments.front().span.to(segments.back().span)) : ModuleId();
 }
 
 ModuleId ModuleLoader::add_library_file(const std::string& path) {
-  const fs::path stem = fs::path(path).replace_extension();
-  const bool names_folder = stem.filename() == "mod" || stem.filename() == "__init__";
-  return load(path, (names_folder ? stem.parent_path() : stem).string(), {});
+  const fs::path bare = fs::path(path).replace_extension();
+  const bool names_folder = bare.filename() == "mod" || bare.filename() == "__init__";
+  const std::string stem = names_folder ? bare.parent_path() : bare;
+  if (const auto meant = file_for(stem); meant && *meant != path) {
+    diagnostics_.report(Code::Import, {}, fmt::format("'{}' and '{}' are the same module", *meant, path))
+        .hint("imports reach only the first; merge them, or rename one");
+  }
+  return load(path, stem, {});
 }
 
 ModuleId ModuleLoader::load(const std::string& path, const std::string& stem, Span asked_at) {

@@ -34,6 +34,8 @@ class Output(PackageTest):
         self.incan("inspect", "backend-selection", "--receipt", RECEIPT, cwd="shapes")
         receipt = self.read_json(f"shapes/{RECEIPT}")
         self.assertEqual((report["mode"], report["backend"]), ("library", receipt))
+        root = f"{report['project']['root']}/src/lib.incn"
+        self.assertEqual((report["entrypoint"], report["source_files"], report["generated"]), (root, [root], None))
         self.assertEqual((receipt["executed_backend"], receipt["selection"]["selection_reason"]), ("legacy", "default"))
         self.assertEqual(receipt["output_identity"], identity(Path(report["artifacts"][0]["path"]).read_bytes()))
 
@@ -96,6 +98,14 @@ class Output(PackageTest):
         self.write("empty/src/lib.incn", "")
         self.write("empty/loaf.toml", '[project]\nname = "../out"\n')
         self.assertIn("cannot be the name of a package", self.refusal("oven", "bake", "--project", "empty"))
+
+    def test_two_files_for_one_module_are_refused(self) -> None:
+        for number, hidden in enumerate(("units/mod.incn", "units.incan", "units/__init__.incn")):
+            name = f"twice{number}"
+            self.project(name, lib="", units="pub const METRE: int = 1\n")
+            self.write(f"{name}/src/{hidden}", "pub const FOOT: int = 2\n")
+            message = f"'{name}/src/units.incn' and '{name}/src/{hidden}' are the same module"
+            self.assertIn(message, self.refusal("oven", "bake", "--project", name))
 
 
 class Coverage(PackageTest):

@@ -61,6 +61,14 @@ void copy_in(Publication& publication, incnsem::Catalog& catalog, const incnsem:
   for (const incnsem::Pin& next : package.manifest.dependencies) copy_in(publication, catalog, next);
 }
 
+std::set<std::string> module_files(const SourceMap& sources) {
+  std::set<std::string> paths;
+  for (FileId id(0); id.index < sources.size(); ++id.index) {
+    if (!sources[id].standard && is_source_path(sources[id].path)) paths.insert(sources[id].path);
+  }
+  return paths;
+}
+
 bool can_be_baked(const modules::Manifest& manifest, const BakeRequest& request, Diagnostics& diagnostics) {
   if (std::error_code error; !fs::exists(request.path, error)) {
     diagnostics.report(Code::Tooling, {}, fmt::format("there is no project at '{}'", request.path));
@@ -119,6 +127,8 @@ std::optional<Baked> bake(const BakeRequest& request, SourceMap& sources, Diagno
               .name = library.name,
               .version = library.version,
               .features = library.baked_features,
+              .entry_file = library_root(*manifest).value_or(contents.main_file),
+              .source_files = module_files(sources),
               .manifest_path = folder / publication.manifest_name,
               .content_digest = digest,
               .manifest_digest = sha256_hex(publication.manifest),

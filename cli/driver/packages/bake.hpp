@@ -2,6 +2,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -24,6 +25,8 @@ struct Baked {
   std::string name;
   std::string version;
   std::vector<std::string> features;
+  std::string entry_file;  ///< The library's root, or else the `main` script.
+  std::set<std::string> source_files;
   std::string manifest_path;
   std::string content_digest;
   std::string manifest_digest;

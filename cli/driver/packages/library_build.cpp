@@ -27,8 +27,12 @@ std::string library_report(const Baked& baked, const receipts::Receipt& receipt,
   json.field("mode", "library").field("profile", kRelease);
   json.key("project").begin_object().field("name", baked.name).field("version", baked.version);
   json.field("root", fs::canonical(baked.project_root).string()).end_object();
+  const auto absolute = [](const std::string& path) { return fs::absolute(path).lexically_normal().string(); };
+  json.field("entrypoint", absolute(baked.entry_file)).key("source_files").begin_array();
+  for (const std::string& path : baked.source_files) json.value(absolute(path));
+  json.end_array().key("generated").null();
   json.key("artifacts").begin_array().begin_object().field("kind", "library_manifest");
-  json.field("path", fs::absolute(baked.manifest_path).lexically_normal().string());
+  json.field("path", absolute(baked.manifest_path));
   json.field("digest", receipt.output_identity).end_object().end_array().key("oven").null();
   json.key("timings_ms").begin_object().field("total", total / std::chrono::milliseconds(1)).end_object();
   receipts::write_json(json.key("backend"), receipt);
