@@ -65,6 +65,7 @@ class Frame {
   struct Task {
     TypeId result;
     ir::LocalId number;
+    ir::LocalId step;                      ///< What it yields. One serves every `await`, to keep its frame small.
     std::vector<ir::LocalId> handed_back;  ///< The marked parameters.
   };
   std::optional<Task> task;

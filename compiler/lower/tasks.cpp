@@ -25,7 +25,12 @@ uint32_t helper(Declaration& declaration, std::string_view module, std::string_v
 }
 
 TypeId option_of(Frame& frame, TypeId payload) { return frame.types().make(TypeKind::Option, {payload}); }
-TypeId step_type(Frame& frame) { return frame.types().argument(frame.build.body().result); }
+
+/// None while the task waits, and at last Some of its result.
+ir::Operand make_step(Frame& frame, uint32_t variant, std::vector<ir::Operand> payload = {}) {
+  frame.build.emit(Op::MakeVariant, ir::place_of(frame.task->step), std::move(payload), variant);
+  return ir::read(frame.task->step);
+}
 
 ir::LocalId make_task(Frame& frame, const sem::Expr& call, std::vector<ir::Operand> arguments) {
   Declaration& declaration = frame.declaration;
@@ -137,7 +142,7 @@ class Suspension {
   void suspend() {
     build_.perform(Op::Call, {evaluate(frame_, expr_.operands.back())},
                    helper(frame_.declaration, "core.scheduler", "note_wait"));
-    build_.perform(Op::Yield, {ir::read(none(step_type(frame_)))});
+    build_.perform(Op::Yield, {make_step(frame_, incnsem::kNoneVariant)});
   }
 
   ir::LocalId none(TypeId option) { return build_.compute(Op::MakeVariant, option, {}, incnsem::kNoneVariant); }
@@ -185,6 +190,7 @@ ir::Body lower_steps(Declaration& declaration, const sem::Function& function) {
       frame.keep_until_scope_ends(parameter);
   }
   task.number = frame.build.parameter(sem::kInt);
+  task.step = frame.build.local(step);
   frame.task = std::move(task);
   bool is_result = frame[source.root].type != sem::kUnit && function.awaited != sem::kUnit;
   lower_into(frame, source.root, is_result ? Destination::caller() : Destination());
@@ -214,13 +220,13 @@ ir::Body lower_async_function(Declaration& declaration, const sem::Function& fun
 }
 
 ir::Operand final_step(Frame& frame, ir::Operand value) {
-  TypeId step = step_type(frame);
+  TypeId step = frame.types().argument(frame.build.body().result);
   if (!frame.task->handed_back.empty()) {
     std::vector<ir::Operand> parts{std::move(value)};
     for (ir::LocalId parameter : frame.task->handed_back) parts.push_back(ir::read(parameter));
     value = ir::read(frame.build.compute(Op::MakeRecord, frame.types().argument(step), std::move(parts)));
   }
-  return ir::read(frame.build.compute(Op::MakeVariant, step, {std::move(value)}, incnsem::kSomeVariant));
+  return make_step(frame, incnsem::kSomeVariant, {std::move(value)});
 }
 
 bool makes_task(const Frame& frame, const sem::Expr& call) {

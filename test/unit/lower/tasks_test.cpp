@@ -115,5 +115,29 @@ async def main() -> None:
 0 completed: main() -> None:)");
 }
 
+TEST_CASE("an eighth of a million sleeping tasks fit in an eighth of 400 MiB") {
+  Compiled compiled(R"(
+from std.async import sleep, spawn
+
+static live: int = 0
+static most_live: int = 0
+
+async def sleeper(number: int) -> int:
+    live += 1
+    if live > most_live:
+        most_live = live
+    await sleep(2.0)
+    live -= 1
+    return number
+
+async def main() -> None:
+    mut handles = [spawn(sleeper(number)) for number in range(125_000)]
+    for handle in handles:
+        _ = await handle
+    println(most_live)
+)");
+  CHECK(compiled.optimize().run({.limits = {.memory_bytes = size_t{50} << 20}, .skip_waits = true}) == "125000\n");
+}
+
 }  // namespace
 }  // namespace incan::test
