@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <set>
 
 #include "compiler/archive/standard_paths.hpp"
 #include "compiler/archive/validation.hpp"
@@ -163,12 +164,19 @@ class Reader {
     in_(namespaces, initialization);
     std::ranges::for_each(namespaces, [&](Namespace& space) { open(space); });
     read_bodies();
-    std::ranges::copy_if(initialization, std::back_inserter(program_.initialization),
-                         [&](GlobalId id) { return id && program_.globals[id].initializer; });
+    schedule(initialization);
     return home;
   }
 
  private:
+  void schedule(const std::vector<GlobalId>& initialization) {
+    std::set<GlobalId> unscheduled(own_globals_.begin(), own_globals_.end());
+    for (const GlobalId id : initialization) {
+      if (unscheduled.erase(id) == 0) in_.wire.refuse("it initialises a static twice, or one that is not its own");
+      if (program_.globals[id].initializer) program_.initialization.push_back(id);
+    }
+  }
+
   /// The module of that path, made with its ancestors when it is first named.
   ModuleId module_at(const std::string& path) {
     const std::string root = "pub::" + name_;
