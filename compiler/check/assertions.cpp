@@ -34,8 +34,7 @@ ExprId assert_raises(BodyContext& cx, const ast::Stmt& statement) {
   if (cx.syntax[ungrouped(cx.syntax, statement.value)].kind != ast::ExprKind::Call) {
     return cx.refuse(cx.tree[action].span, "`assert … raises` needs a call");
   }
-  if (kind != sem::kError &&
-      (cx.kind_of(kind) != TypeKind::Nominal || !is_standard_type(cx.program, kind, cx.program.decl_of(kind).name))) {
+  if (kind != sem::kError && (cx.decl_of(kind) == nullptr || !cx.program.modules[cx.decl_of(kind)->module].standard)) {
     return cx.refuse(cx.syntax[statement.type].span,
                      fmt::format("`{}` is not a kind of run-time failure", cx.display(kind)),
                      "name one such as `ValueError` or `IndexError`");

@@ -76,6 +76,16 @@ struct BodyContext {
   TypeId resolve(TypeId type) { return inference.resolve(type); }
   TypeId type_of(ExprId id) { return resolve(tree[id].type); }
   TypeKind kind_of(TypeId type) { return type ? types.kind(resolve(type)) : TypeKind::Variable; }
+  /// Null unless the type, as far as it is inferred, is a declared one.
+  const sem::Decl* decl_of(TypeId type) {
+    return kind_of(type) == TypeKind::Nominal ? &program.decl_of(resolve(type)) : nullptr;
+  }
+  bool is_declared_as(TypeId type, sem::DeclKind kind) {
+    return decl_of(type) != nullptr && decl_of(type)->kind == kind;
+  }
+  bool has_fields(TypeId type) {
+    return is_declared_as(type, sem::DeclKind::Model) || is_declared_as(type, sem::DeclKind::Class);
+  }
   /// Whether it is given and has nothing left to infer.
   bool is_known(TypeId type) { return type && !types.mentions(resolve(type), TypeKind::Variable); }
   bool in_standard() const { return context.is_standard(scope.module); }

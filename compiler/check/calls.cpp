@@ -17,8 +17,7 @@ namespace {
 using Kind = Symbol::Kind;
 
 bool is_constructible(BodyContext& cx, TypeId type) {
-  return cx.kind_of(type) == TypeKind::Nominal && cx.program.decl_of(type).kind != sem::DeclKind::Enum &&
-         cx.program.decl_of(type).kind != sem::DeclKind::Trait;
+  return cx.has_fields(type) || cx.is_declared_as(type, sem::DeclKind::Newtype);
 }
 
 void fix_type_arguments(BodyContext& cx, TypeId type, const std::vector<TypeId>& written, Span span) {
@@ -160,8 +159,7 @@ ExprId check_call(BodyContext& cx, const ast::Expr& call, TypeId expected) {
                : call_method(cx, check_expression(cx, written.operands[0]), method);
   }
   if (meaning.type && meaning.type != sem::kError) {
-    const bool is_enum =
-        cx.kind_of(meaning.type) == TypeKind::Nominal && cx.program.decl_of(meaning.type).kind == sem::DeclKind::Enum;
+    const bool is_enum = cx.is_declared_as(meaning.type, sem::DeclKind::Enum);
     cx.refuse(written.span, fmt::format("the type `{}` has no constructor", cx.display(meaning.type)),
               is_enum                        ? "name one of its variants"
               : sem::is_number(meaning.type) ? "annotate a literal with the type, or use `try_resize()`"

@@ -101,7 +101,7 @@ ExprId call_method(BodyContext& cx, ExprId receiver, const MethodCall& call) {
 }
 
 ExprId call_on_type(BodyContext& cx, TypeId type, const MethodCall& call) {
-  const bool is_trait = cx.kind_of(type) == TypeKind::Nominal && cx.program.decl_of(type).kind == sem::DeclKind::Trait;
+  const bool is_trait = cx.is_declared_as(type, sem::DeclKind::Trait);
   if (const ExprId provided = is_trait ? call_on_trait(cx, type, call) : derived_static_method(cx, type, call)) {
     return provided;
   }

@@ -52,7 +52,7 @@ Meaning variant_meaning(BodyContext& cx, TypeId owner, std::string_view name) {
   if (cx.kind_of(owner) != TypeKind::Nominal) {
     return {};
   }
-  const DeclId decl(cx.types[owner].index);
+  const DeclId decl(cx.types[cx.resolve(owner)].index);
   const auto& variants = cx.context.decl_sources[decl].variants;
   const auto found = variants.find(name);
   return found == variants.end() ? Meaning()

@@ -269,14 +269,10 @@ class PatternChecker {
     return tree_.pattern(PatternKind::Record, type, written.span, 0, std::move(parts));
   }
 
-  bool has_fields(TypeId type) {
-    return cx_.kind_of(type) == TypeKind::Nominal && cx_.program.decl_of(type).kind <= sem::DeclKind::Class;
-  }
-
   /// `T(p)` or `T(field=p)` on a value that may hold a `T`.
   PatternId type_test(const ast::Pattern& written, TypeId tested, TypeId type) {
     const auto whole = [&](TypeId narrowed) {
-      if (has_fields(narrowed) && (written.parts.size() != 1 || !cx_.syntax[written.parts[0]].label.text.empty())) {
+      if (cx_.has_fields(narrowed) && (written.parts.size() != 1 || !cx_.syntax[written.parts[0]].label.text.empty())) {
         return record(written, cx_.resolve(narrowed));
       }
       const PatternId parts = positional(written, PatternKind::Record, narrowed, 0, {narrowed});
@@ -318,11 +314,11 @@ class PatternChecker {
       return {};
     }
     type = cx_.resolve(type);
-    if (cx_.types.kind(type) == TypeKind::Nominal && cx_.program.decl_of(type).kind == sem::DeclKind::Newtype) {
+    if (cx_.is_declared_as(type, sem::DeclKind::Newtype)) {
       return positional(written, PatternKind::Record, type, 0,
                         {cx_.program.member_type(type, cx_.program.decl_of(type).fields[0].type)});
     }
-    return has_fields(type) ? record(written, type) : type_test(written, tested, type);
+    return cx_.has_fields(type) ? record(written, type) : type_test(written, tested, type);
   }
 
   BodyContext& cx_;

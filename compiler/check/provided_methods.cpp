@@ -141,16 +141,6 @@ ExprId call_module_method(BodyContext& cx, std::string_view module, ExprId recei
 
 bool has(BodyContext& cx, TypeId type, Derive derive) { return rules::implements(cx.program, type, derive); }
 
-const sem::Decl* decl_of(BodyContext& cx, TypeId type) {
-  return cx.kind_of(type) == TypeKind::Nominal ? &cx.program.decl_of(type) : nullptr;
-}
-
-bool has_fields(BodyContext& cx, TypeId type) {
-  const sem::Decl* decl = decl_of(cx, type);
-  return decl == nullptr ? cx.kind_of(type) == TypeKind::Param
-                         : decl->kind == sem::DeclKind::Model || decl->kind == sem::DeclKind::Class;
-}
-
 ExprId operation(BodyContext& cx, std::string_view name, std::vector<TypeId> type_arguments, ExprId receiver,
                  const MethodCall& call) {
   Arguments arguments = call.arguments;
@@ -165,7 +155,8 @@ ExprId operation(BodyContext& cx, std::string_view name, std::vector<TypeId> typ
 
 ExprId reflection(BodyContext& cx, TypeId type, const MethodCall& call) {
   const std::string_view name = call.name.text;
-  if (!has_fields(cx, type) || (name != "__class_name__" && name != "__fields__")) {
+  const bool may_have_fields = cx.has_fields(type) || cx.kind_of(type) == TypeKind::Param;
+  if (!may_have_fields || (name != "__class_name__" && name != "__fields__")) {
     return {};
   }
   return operation(cx, name == "__fields__" ? "fields" : "class_name", {type}, {}, call);
@@ -226,7 +217,7 @@ ExprId builtin_method(BodyContext& cx, ExprId receiver, const MethodCall& call) 
 
 ExprId derived_method(BodyContext& cx, ExprId receiver, const MethodCall& call) {
   const TypeId type = cx.type_of(receiver);
-  const sem::Decl* decl = decl_of(cx, type);
+  const sem::Decl* decl = cx.decl_of(type);
   const std::string_view name = call.name.text;
   if (name == "clone" && type != sem::kError && has(cx, type, Derive::Clone) && takes_no_arguments(cx, call)) {
     return copy_of(cx, receiver, type);
@@ -251,7 +242,7 @@ ExprId derived_method(BodyContext& cx, ExprId receiver, const MethodCall& call) 
       return apply_operator(cx, op, receiver, call.arguments[0].written, {}, call.span);
     }
   }
-  if (decl != nullptr && has_fields(cx, type) && (name == "__field_items__" || name == "__field_value__")) {
+  if (cx.has_fields(type) && (name == "__field_items__" || name == "__field_value__")) {
     return field_view(cx, receiver, call);
   }
   const ExprId reflected = reflection(cx, type, call);
@@ -260,7 +251,7 @@ ExprId derived_method(BodyContext& cx, ExprId receiver, const MethodCall& call) 
 
 ExprId derived_static_method(BodyContext& cx, TypeId type, const MethodCall& call) {
   type = cx.resolve(type);
-  const sem::Decl* decl = decl_of(cx, type);
+  const sem::Decl* decl = cx.decl_of(type);
   const std::string_view name = call.name.text;
   if (name == "repeat" && cx.types.kind(type) == TypeKind::List) {
     const FunctionId repeat = lookup_standard(cx.context, "core.list", name).functions[0];
