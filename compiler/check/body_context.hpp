@@ -81,7 +81,8 @@ struct BodyContext {
     return kind_of(type) == TypeKind::Nominal ? &program.decl_of(resolve(type)) : nullptr;
   }
   bool is_declared_as(TypeId type, sem::DeclKind kind) {
-    return decl_of(type) != nullptr && decl_of(type)->kind == kind;
+    const sem::Decl* decl = decl_of(type);
+    return decl != nullptr && decl->kind == kind;
   }
   bool has_fields(TypeId type) {
     return is_declared_as(type, sem::DeclKind::Model) || is_declared_as(type, sem::DeclKind::Class);

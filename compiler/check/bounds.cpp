@@ -22,7 +22,7 @@ bool is_ordinal_key(BodyContext& cx, TypeId type) {
 }
 
 bool parses_from_text(BodyContext& cx, TypeId type, TypeId bound) {
-  if (cx.types.kind(type) == TypeKind::Nominal && cx.program.decl_of(type).kind == sem::DeclKind::Newtype) {
+  if (cx.is_declared_as(type, sem::DeclKind::Newtype)) {
     return satisfies(cx, cx.program.member_type(type, cx.program.decl_of(type).fields[0].type), bound);
   }
   return type == sem::kStr || type == sem::kBool || sem::is_number(type);

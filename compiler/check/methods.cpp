@@ -51,7 +51,7 @@ ExprId call_on_trait(BodyContext& cx, TypeId trait, const MethodCall& call) {
 
 std::vector<sem::Callee> declared_methods(BodyContext& cx, TypeId type, std::string_view name, sem::FunctionKind kind) {
   type = cx.resolve(type);
-  if (cx.types.kind(type) == TypeKind::Nominal && cx.program.decl_of(type).kind == sem::DeclKind::Trait) {
+  if (cx.is_declared_as(type, sem::DeclKind::Trait)) {
     return {};
   }
   std::vector<sem::Callee> methods = sem::methods_named(cx.program, type, name);
