@@ -20,16 +20,10 @@ namespace {
 namespace fs = std::filesystem;
 using Clock = std::chrono::steady_clock;
 
-fs::path normal(const fs::path& path) { return fs::absolute(path).lexically_normal(); }
-
 /// The text of each of the user's modules, by path.
 std::map<fs::path, std::string> module_texts(const Analysis& analysis, const SourceMap& sources) {
   std::map<fs::path, std::string> texts;
-  for (FileId id(0); id.index < sources.size(); ++id.index) {
-    const SourceFile& file = sources[id];
-    const bool is_module = id == analysis.entry || is_source_path(file.path);
-    if (is_module && !file.standard) texts[normal(file.path)] = file.text;
-  }
+  for (const SourceFile* file : user_modules(sources, analysis.entry)) texts[absolute_path(file->path)] = file->text;
   return texts;
 }
 
@@ -63,11 +57,11 @@ class NativeBuild {
   NativeBuild(const BuildRequest& request, const Analysis& analysis, const SourceMap& sources)
       : request_(request),
         project_(oven_project(analysis, sources)),
-        project_root_(normal(analysis.project_root)),
-        entrypoint_(normal(sources[analysis.entry].path)),
+        project_root_(absolute_path(analysis.project_root)),
+        entrypoint_(absolute_path(sources[analysis.entry].path)),
         modules_(module_texts(analysis, sources)),
         selection_(select(request, modules_)),
-        output_(normal(request.output_dir.value_or(project_root_ / "target/incan" / project_.name))),
+        output_(absolute_path(request.output_dir.value_or(project_root_ / "target/incan" / project_.name))),
         executable_(output_ / "oven" / kRelease / project_.name) {
     const std::string& name = project_.name;
     if (name == "." || name == ".." || name.find_first_of(std::string_view("/\0", 2)) != std::string::npos) {

@@ -61,14 +61,6 @@ void copy_in(Publication& publication, incnsem::Catalog& catalog, const incnsem:
   for (const incnsem::Pin& next : package.manifest.dependencies) copy_in(publication, catalog, next);
 }
 
-std::set<std::string> module_files(const SourceMap& sources) {
-  std::set<std::string> paths;
-  for (FileId id(0); id.index < sources.size(); ++id.index) {
-    if (!sources[id].standard && is_source_path(sources[id].path)) paths.insert(sources[id].path);
-  }
-  return paths;
-}
-
 bool can_be_baked(const modules::Manifest& manifest, const BakeRequest& request, Diagnostics& diagnostics) {
   if (std::error_code error; !fs::exists(request.path, error)) {
     diagnostics.report(Code::Tooling, {}, fmt::format("there is no project at '{}'", request.path));
@@ -128,7 +120,6 @@ std::optional<Baked> bake(const BakeRequest& request, SourceMap& sources, Diagno
               .version = library.version,
               .features = library.baked_features,
               .entry_file = library_root(*manifest).value_or(contents.main_file),
-              .source_files = module_files(sources),
               .manifest_path = folder / publication.manifest_name,
               .content_digest = digest,
               .manifest_digest = sha256_hex(publication.manifest),
@@ -136,6 +127,7 @@ std::optional<Baked> bake(const BakeRequest& request, SourceMap& sources, Diagno
               .warnings = dependencies->warnings,
               .has_main = !contents.main_file.empty(),
               .declarations = std::move(published->declarations)};
+  for (const SourceFile* file : user_modules(sources)) baked.source_files.insert(file->path);
   baked.reused = !install(folder, publication, companions ? companions(baked) : std::vector<StagedFile>());
   return baked;
 }

@@ -3,6 +3,7 @@
 #include <filesystem>
 
 #include "cli/driver/native/oven.hpp"
+#include "cli/driver/packages/project_files.hpp"
 #include "cli/driver/version.hpp"
 #include "receipts/receipt_writer.hpp"
 #include "receipts/support/sha256.hpp"
@@ -27,12 +28,11 @@ std::string library_report(const Baked& baked, const receipts::Receipt& receipt,
   json.field("mode", "library").field("profile", kRelease);
   json.key("project").begin_object().field("name", baked.name).field("version", baked.version);
   json.field("root", fs::canonical(baked.project_root).string()).end_object();
-  const auto absolute = [](const std::string& path) { return fs::absolute(path).lexically_normal().string(); };
-  json.field("entrypoint", absolute(baked.entry_file)).key("source_files").begin_array();
-  for (const std::string& path : baked.source_files) json.value(absolute(path));
+  json.field("entrypoint", absolute_path(baked.entry_file)).key("source_files").begin_array();
+  for (const std::string& path : baked.source_files) json.value(absolute_path(path));
   json.end_array().key("generated").null();
   json.key("artifacts").begin_array().begin_object().field("kind", "library_manifest");
-  json.field("path", absolute(baked.manifest_path));
+  json.field("path", absolute_path(baked.manifest_path));
   json.field("digest", receipt.output_identity).end_object().end_array().key("oven").null();
   json.key("timings_ms").begin_object().field("total", total / std::chrono::milliseconds(1)).end_object();
   receipts::write_json(json.key("backend"), receipt);

@@ -49,6 +49,16 @@ std::set<std::string> modules_of(const modules::Manifest& manifest) {
 
 }  // namespace
 
+std::vector<const SourceFile*> user_modules(const SourceMap& sources, FileId entry) {
+  std::vector<const SourceFile*> files;
+  for (FileId id(0); id.index < sources.size(); ++id.index) {
+    if (!sources[id].standard && (id == entry || is_source_path(sources[id].path))) files.push_back(&sources[id]);
+  }
+  return files;
+}
+
+std::string absolute_path(const std::string& path) { return fs::absolute(path).lexically_normal(); }
+
 std::optional<std::string> main_script(const modules::Manifest& manifest) {
   const auto script = manifest.scripts.find("main");
   return script != manifest.scripts.end() ? script->second : existing_source(manifest, "main.incn");

@@ -6,10 +6,14 @@
 
 #include "compiler/modules/manifest.hpp"
 
-// Which of a project's files a bake reads.
+// Which of a project's files a build reads, and how it names them.
 namespace incan::driver {
 
 inline bool is_source_path(std::string_view path) { return path.ends_with(".incn") || path.ends_with(".incan"); }
+/// The user's modules among the files that a compilation read. The entry is one, whatever its file is called.
+std::vector<const SourceFile*> user_modules(const SourceMap& sources, FileId entry = {});
+/// Without `.` or `..`, as reports give a path. Links are not followed.
+std::string absolute_path(const std::string& path);
 
 std::optional<std::string> main_script(const modules::Manifest& manifest);
 std::optional<std::string> library_root(const modules::Manifest& manifest);
